@@ -1,0 +1,21 @@
+"""Mistakes that a user can mend, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class GraphtextError(Exception):
+    """Its message gives the cause and the cure, so the command line prints no traceback."""
+
+
+def unknown(what: str, name: object, valid: Iterable[str]) -> str:
+    """Word a failed look-up: the nearest valid name, then all of them."""
+    names = sorted(valid)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return f"unknown {what} {name!r}.{hint} Valid: {', '.join(names) or 'none'}."
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

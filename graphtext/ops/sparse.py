@@ -1,0 +1,64 @@
+"""The sparse matrix that ops read. DGL's PyPI builds are CPU-only; plain tensors move anywhere."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """A matrix in CSR form. As a graph, row i lists the nodes that send messages to node i."""
+
+    indptr: Tensor  # [rows + 1], int64
+    indices: Tensor  # [entries], int64
+    values: Tensor  # [entries]
+    columns: int
+
+    @classmethod
+    def from_scipy(cls, matrix: Any) -> Self:
+        csr = scipy.sparse.csr_array(matrix)
+        return cls(
+            torch.from_numpy(csr.indptr.astype(np.int64)),
+            torch.from_numpy(csr.indices.astype(np.int64)),
+            torch.from_numpy(csr.data.astype(np.float32)),
+            csr.shape[1],
+        )
+
+    @classmethod
+    def from_dgl(cls, graph: Any, weight: str = "weight") -> Self:
+        """The weighted adjacency matrix of a DGL graph with one edge type."""
+        indptr, sources, edges = graph.adj_tensors("csc")
+        return cls(indptr.long(), sources.long(), graph.edata[weight][edges], graph.num_src_nodes())
+
+    def to_scipy(self) -> Any:
+        arrays = (self.values, self.indices, self.indptr)
+        return scipy.sparse.csr_array(
+            tuple(array.numpy(force=True) for array in arrays), shape=(self.rows, self.columns)
+        )
+
+    def to(self, device: torch.device) -> "Sparse":
+        arrays = (self.indptr, self.indices, self.values)
+        indptr, indices, values = (array.to(device) for array in arrays)
+        return Sparse(indptr, indices, values, self.columns)
+
+    @property
+    def rows(self) -> int:
+        return len(self.indptr) - 1
+
+    @cached_property
+    def row_indices(self) -> Tensor:
+        """The row of each entry."""
+        return torch.repeat_interleave(self.indptr.diff(), output_size=len(self.indices))
+
+    @cached_property
+    def transposed(self) -> "Sparse":
+        """The transpose, without gradient. It is kept, since each backward pass needs it."""
+        order = torch.argsort(self.indices, stable=True)
+        counts = torch.bincount(self.indices, minlength=self.columns)
+        indptr = torch.cat([counts.new_zeros(1), counts.cumsum(0)])
+        return Sparse(indptr, self.row_indices[order], self.values.detach()[order], self.rows)

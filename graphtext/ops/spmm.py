@@ -1,0 +1,36 @@
+"""The weighted sparse product behind graph convolution and pooling."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from graphtext.ops import cpu, portable
+from graphtext.ops.sparse import Sparse
+
+
+def spmm(matrix: Sparse, x: Tensor) -> Tensor:
+    """out_i = sum_j matrix_ij x_j, for x of [columns, width]. Gradients reach x and the values."""
+    if x.ndim != 2 or len(x) != matrix.columns:  # The kernels do not check their bounds.
+        raise ValueError(f"x must be [{matrix.columns}, width], not {list(x.shape)}")
+    return _Spmm.apply(matrix, matrix.values, x)
+
+
+class _Spmm(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, matrix: Sparse, values: Tensor, x: Tensor) -> Tensor:
+        ctx.matrix, ctx.kernels = matrix, cpu if x.is_cpu else portable
+        ctx.save_for_backward(values, x)
+        return ctx.kernels.spmm(matrix, x)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
+        _, x = ctx.saved_tensors
+        _, needs_values, needs_x = ctx.needs_input_grad
+        return (
+            None,
+            ctx.kernels.sddmm(ctx.matrix, grad, x) if needs_values else None,
+            ctx.kernels.spmm(ctx.matrix.transposed, grad) if needs_x else None,
+        )

@@ -1,0 +1,91 @@
+"""The kinds of part, and the names under which recipes find them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+from graphtext.errors import GraphtextError, unknown
+
+
+class Part:
+    """Something a recipe can name. Each kind of part has a base class that derives from this."""
+
+    kind: ClassVar[str]
+    supplied: ClassVar[tuple[str, ...]] = ()
+    """Arguments that the toolkit passes to a constructor that names them; the rest are options."""
+    settings: ClassVar[Mapping[str, Any]] = {}
+    """Options that every part of the kind takes, with their types. They are set as attributes."""
+
+    def resources(self) -> dict[str, str]:
+        """Fetch what the part reads from outside, and name each item with its version or digest."""
+        held = (value for value in vars(self).values() if isinstance(value, Part))
+        return {name: version for part in held for name, version in part.resources().items()}
+
+
+P = TypeVar("P", bound=Part)
+
+
+@dataclass(frozen=True)
+class Registry:
+    """The parts of one kind."""
+
+    kind: str
+    description: str
+    parts: dict[str, type[Part]] = field(default_factory=dict)
+
+    def add(self, name: str, part: type[Part]) -> None:
+        if name in self.parts:
+            taken = self.parts[name]
+            raise GraphtextError(
+                f"The {self.kind} name {name!r} already belongs to "
+                f"{taken.__module__}.{taken.__qualname__}. Choose another name."
+            )
+        if getattr(part, "kind", None) != self.kind:
+            raise GraphtextError(
+                f"{part.__name__} must derive from graphtext.{self.kind.capitalize()} "
+                f"to be registered under {self.kind!r}."
+            )
+        self.parts[name] = part
+
+    def get(self, name: str) -> type[Part]:
+        if name not in self.parts:
+            raise GraphtextError(unknown(self.kind, name, self.parts))
+        return self.parts[name]
+
+    def name_of(self, part: type[Part]) -> str:
+        return next(name for name, registered in self.parts.items() if registered is part)
+
+
+REGISTRIES = {
+    registry.kind: registry
+    for registry in (
+        Registry("dataset", "labelled texts"),
+        Registry("split", "which texts train, validate and test"),
+        Registry("annotator", "text to words, tags and mentions"),
+        Registry("vectors", "a vector for each word or entity"),
+        Registry("linker", "the entities in a text"),
+        Registry("augmenter", "a changed copy of a text"),
+        Registry("builder", "texts to a graph"),
+        Registry("encoder", "node vectors to better node vectors"),
+        Registry("fusion", "several branches to one"),
+        Registry("readout", "node vectors to document vectors"),
+        Registry("loss", "a term of the training objective"),
+        Registry("solver", "how a model is fitted"),
+    )
+}
+
+
+def registry(kind: str) -> Registry:
+    if kind not in REGISTRIES:
+        raise GraphtextError(unknown("kind of part", kind, REGISTRIES))
+    return REGISTRIES[kind]
+
+
+def register(kind: str, name: str) -> Callable[[type[P]], type[P]]:
+    """Make a class available to recipes as `name`. Its typed constructor is its YAML schema."""
+
+    def decorate(part: type[P]) -> type[P]:
+        registry(kind).add(name, part)
+        return part
+
+    return decorate

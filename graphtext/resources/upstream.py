@@ -1,0 +1,24 @@
+"""Files in public repositories, pinned to a commit and a checksum by `upstream.yaml`."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from graphtext.resources.download import GITHUB, Download
+
+
+@cache
+def _pins() -> Any:
+    return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
+
+
+def paths(source: str) -> list[str]:
+    return list(_pins()[source]["files"])
+
+
+def fetch(source: str, path: str) -> Path:
+    pin = _pins()[source]
+    url = f"{GITHUB}/{pin['repository']}/{pin['commit']}/{path}"
+    return Download(url, pin["files"][path]).fetch()
