@@ -1,0 +1,131 @@
+"""Back translation: a text is translated to another language and back."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from graphtext.errors import GraphtextError
+from graphtext.registry import register
+from graphtext.resources.cache import cached_by_text
+from graphtext.resources.files import digest, file_digest
+from graphtext.text.augmenters import Augmenter, Rate
+from graphtext.text.document import Document
+
+MAX_TOKENS = 128
+"""Longer texts are not translated: small models ramble on them, and slowly."""
+
+
+@register("augmenter", "back_translation")
+class BackTranslation(Augmenter):
+    """Translate a share `rate` of the texts there and back, once, with T5 or two Marian models."""
+
+    def __init__(
+        self,
+        annotate: Callable[[Sequence[str]], list[Document]],
+        model: str = "google/flan-t5-small",
+        back_model: str | None = None,
+        language: str = "English",
+        via: str = "German",
+        rate: Rate = 0.02,
+        min_overlap: Rate = 0.5,
+    ) -> None:
+        self.annotate, self.rate, self.min_overlap = annotate, rate, min_overlap
+        self.language, self.via = language, via
+        self.there = _Translator(model)
+        self.back = _Translator(back_model) if back_model else self.there
+
+    def resources(self) -> dict[str, str]:
+        return {translator.name: translator.version for translator in (self.there, self.back)}
+
+    def fit(self, documents: Sequence[Document]) -> None:
+        # Chosen by content, so that every seed and split finds the same texts in the cache.
+        texts = {document.text for document in documents if document.words}
+        chosen = [text for text in texts if int(digest(text)[:8], 16) < self.rate * 16**8]
+        chosen.sort(key=lambda text: (len(text), text))
+        results = cached_by_text(
+            chosen,
+            self._round_trip,
+            settings=("back_translation", self.resources(), self.language, self.via),
+            description="Translating texts there and back",
+            chunk=16,
+        )
+        kept = {
+            text: result
+            for text, result in zip(chosen, results, strict=True)
+            if result and self.min_overlap <= word_overlap(text, result) and result != text
+        }
+        self.copies = dict(zip(kept, self.annotate(list(kept.values())), strict=True))
+
+    def __call__(self, document: Document, rng: Random) -> Document | None:
+        return self.copies.get(document.text)
+
+    def _round_trip(self, texts: list[str]) -> list[str]:
+        if self.back is self.there and self.there.is_marian:
+            raise GraphtextError(
+                f"{self.there.name} translates one way only. Name its reverse as back_model."
+            )
+        abroad = self.there.translate(texts, self.language, self.via)
+        return self.back.translate(abroad, self.via, self.language)
+
+
+def word_overlap(first: str, second: str) -> float:
+    """The words that two texts share, as a fraction of the larger one's distinct words."""
+    ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
+    return len(ours & theirs) / max(len(ours), len(theirs), 1)
+
+
+class _Translator:
+    """A Hugging Face model, by name or folder, loaded only if a translation is not cached."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @cached_property
+    def version(self) -> str:
+        return file_digest(Path(self.name)) if Path(self.name).is_dir() else "main"
+
+    @property
+    def is_marian(self) -> bool:
+        return self._loaded[1].config.model_type == "marian"
+
+    def translate(self, texts: list[str], source: str, target: str) -> list[str]:
+        """Greedy translations. One that is too long, or that never ends, comes back empty."""
+        tokenizer, model = self._loaded
+        prompt = "" if self.is_marian else f"translate {source} to {target}: "
+        sizes = {text: len(tokenizer.tokenize(text)) for text in texts}
+        limits = {text: 2 * size + 4 for text, size in sizes.items() if 0 < size <= MAX_TOKENS}
+        results = {}
+        if limits:
+            inputs = tokenizer(
+                [prompt + text for text in limits], return_tensors="pt", padding=True
+            )
+            outputs = model.generate(
+                **inputs, max_length=max(limits.values()), num_beams=1, no_repeat_ngram_size=3
+            )
+            for (text, limit), ids in zip(limits.items(), outputs, strict=True):
+                # Each text is held to its own limit, so that its batch cannot change its result.
+                if tokenizer.eos_token_id in ids[1 : limit - 1]:
+                    results[text] = tokenizer.decode(ids, skip_special_tokens=True)
+        return [results.get(text, "") for text in texts]
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            with torch.random.fork_rng(devices=[]):  # A cold cache must not shift the run's seed.
+                return (
+                    transformers.AutoTokenizer.from_pretrained(self.name),
+                    transformers.AutoModelForSeq2SeqLM.from_pretrained(self.name),
+                )
+        except (OSError, ValueError) as error:
+            raise GraphtextError(
+                f"Could not load the translation model {self.name}: {str(error).splitlines()[0]}\n"
+                f"Check https://huggingface.co/{self.name}, or give a folder that holds the model."
+            ) from error

@@ -1,0 +1,116 @@
+"""Entity vectors by TransE (Bordes et al., 2013), trained on a knowledge base's triples."""
+
+import gzip
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext import progress
+from graphtext.errors import GraphtextError
+from graphtext.registry import register
+from graphtext.resources import upstream
+from graphtext.resources.files import digest, in_data_folder, locate
+from graphtext.text.glove import cached_table
+from graphtext.text.vectors import Matrix, Table, Vectors
+
+MARGIN = 1.0
+BATCH_SIZE = 4096
+LEARNING_RATE = 0.1
+
+
+@register("vectors", "transe")
+class TransE(Vectors):
+    """TransE, trained once on NELL-995 or on a file of tab-separated heads, relations and tails."""
+
+    def __init__(
+        self, triples: str | None = None, width: PositiveInt = 100, epochs: PositiveInt = 40
+    ) -> None:
+        self.triples, self.width, self.epochs = triples, width, epochs
+
+    def resources(self) -> dict[str, str]:
+        return {self.triples or "NELL-995": digest(self._facts)}
+
+    def load(self) -> Table:
+        key = "transe", digest(self._facts), self.width, self.epochs, MARGIN, LEARNING_RATE
+        return cached_table(key, self._train)
+
+    @cached_property
+    def _facts(self) -> list[list[str]]:
+        path = locate(self.triples) if self.triples else in_data_folder("nell995_triples.tsv.gz")
+        if path is None:
+            return sorted(_download_nell())
+        try:
+            with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+                lines = file.read().decode("utf-8-sig").splitlines()
+        except (gzip.BadGzipFile, EOFError, UnicodeDecodeError) as error:
+            raise GraphtextError(f"{path} is not a whole file of UTF-8 text ({error}).") from error
+        facts = sorted(line.strip().split("\t") for line in lines if line.strip())
+        if (odd := next((fact for fact in facts or [[]] if len(fact) != 3), None)) is not None:
+            raise GraphtextError(
+                f"Each line of {path} needs a head, a relation and a tail, separated by tabs. "
+                f"Found {odd}."
+            )
+        return facts
+
+    def _train(self) -> tuple[list[str], Matrix]:
+        # Busiest entity first: a table keeps the first of several entities that share a name.
+        degrees = Counter(entity for head, _, tail in self._facts for entity in (head, tail))
+        entities = {entity: row for row, (entity, _) in enumerate(degrees.most_common())}
+        relations = {name: row for row, name in enumerate(sorted({r for _, r, _ in self._facts}))}
+        rows = [(entities[h], relations[r], entities[t]) for h, r, t in self._facts]
+        vectors, _ = train_transe(torch.tensor(rows), self.width, self.epochs)
+        return [surface_name(entity) for entity in entities], vectors.numpy()
+
+
+def surface_name(entity: str) -> str:
+    """How a text would spell an entity: `concept_city_new_york` is `new york`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^concept_[^_]+_", "", entity).lower()))
+
+
+@torch.enable_grad()
+def train_transe(triples: Tensor, width: int, epochs: int) -> tuple[Tensor, Tensor]:
+    """Entity and relation vectors from [triples, 3] ids, minimising
+
+    max(0, margin + |h + r - t| - |h' + r - t'|)
+
+    over unit-length entities, where (h', t') has one end replaced at random. It has a random
+    generator of its own, so that a run's scores do not depend on whether the cache was warm.
+    """
+    random = torch.Generator().manual_seed(0)
+    entities, relations = (
+        (torch.randn(int(ids.max()) + 1, width, generator=random) / width**0.5).requires_grad_()
+        for ids in (triples[:, ::2], triples[:, 1])
+    )
+    optimiser = torch.optim.Adagrad([entities, relations], lr=LEARNING_RATE)
+
+    def distance(ends: Tensor, relation: Tensor) -> Tensor:
+        vectors = functional.normalize(functional.embedding(ends, entities, sparse=True), dim=2)
+        return (vectors[:, 0] + relation - vectors[:, 1]).norm(dim=1)
+
+    for _ in progress.track(range(epochs), "Training entity vectors"):
+        for batch in triples[torch.randperm(len(triples), generator=random)].split(BATCH_SIZE):
+            ends, relation = batch[:, ::2], functional.embedding(batch[:, 1], relations)
+            side = torch.randint(2, (len(batch), 1), generator=random)
+            wrong = ends.scatter(
+                1, side, torch.randint(len(entities), side.shape, generator=random)
+            )
+            optimiser.zero_grad()
+            (MARGIN + distance(ends, relation) - distance(wrong, relation)).relu().sum().backward()
+            with torch.sparse.check_sparse_tensor_invariants(False):
+                optimiser.step()
+    return functional.normalize(entities.detach()), relations.detach()
+
+
+def _download_nell() -> Iterator[list[str]]:
+    def rows(name: str) -> list[list[str]]:
+        lines = upstream.fetch("openke", f"benchmarks/NELL-995/{name}2id.txt").read_text("utf-8")
+        return [line.split() for line in lines.splitlines()[1:]]  # The first line is a count.
+
+    entity, relation = ({id_: name for name, id_ in rows(kind)} for kind in ("entity", "relation"))
+    return ([entity[head], relation[link], entity[tail]] for head, tail, link in rows("train"))

@@ -1,0 +1,100 @@
+"""Vectors for words or entities, looked up by lower-case name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphtext.errors import GraphtextError
+from graphtext.registry import Part, register
+from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_version
+
+Matrix = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Table:
+    find: Callable[[str], int | None]
+    """The row of a name, or None."""
+    matrix: NDArray[Any]
+
+    @classmethod
+    def of(cls, names: Iterable[str], matrix: NDArray[Any]) -> Self:
+        """Of names that differ only in case, the first is kept: files list frequent ones first."""
+        rows: dict[str, int] = {}
+        for row, name in enumerate(names):
+            rows.setdefault(name.lower(), row)
+        return cls(rows.get, matrix)
+
+
+class Vectors(Part, ABC):
+    kind = "vectors"
+
+    @abstractmethod
+    def load(self) -> Table:
+        """Called once, when the first vector is needed."""
+
+    @cached_property
+    def table(self) -> Table:
+        return self.load()
+
+    def __contains__(self, name: str) -> bool:
+        return self.table.find(name) is not None
+
+    def look_up(self, names: Sequence[str]) -> Matrix:
+        """[names, width], with zeros for an unknown name."""
+        found = np.zeros((len(names), self.table.matrix.shape[1]), np.float32)
+        for position, name in enumerate(names):
+            if (row := self.table.find(name)) is not None:
+                found[position] = self.table.matrix[row]
+        return found
+
+
+@register("vectors", "spacy")
+class SpacyVectors(Vectors):
+    """The word vectors of a spaCy pipeline of size `md` or `lg`."""
+
+    def __init__(self, pipeline: str = "en_core_web_lg") -> None:
+        self.pipeline = pipeline
+
+    def resources(self) -> dict[str, str]:
+        return {self.pipeline: pipeline_version(self.pipeline)}
+
+    def load(self) -> Table:
+        from spacy.strings import hash_string
+        from spacy.vectors import Vectors as Store
+
+        store = Store().from_disk(pipeline_folder(self.pipeline) / "vocab", exclude=["strings"])
+        rows = store.key2row
+        if not rows:
+            raise GraphtextError(
+                f"{self.pipeline} has no word vectors. Use a pipeline of size md or lg."
+            )
+
+        def find(word: str) -> int | None:
+            # spaCy's keys are cased, and names, acronyms and German nouns may lack a lower form.
+            for form in (word, word.capitalize(), word.upper()):
+                if (row := rows.get(hash_string(form))) is not None:
+                    return int(row)
+            return None
+
+        return Table(find, np.asarray(store.data))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Each row scaled to length 1. Zero rows stay zero."""
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+
+
+def centre_of(matrix: Matrix) -> Matrix:
+    """The mean of the known vectors, which are the rows that are not zero."""
+    return matrix.sum(axis=0) / max(1, int(matrix.any(axis=1).sum()))
+
+
+def standardise(matrix: Matrix, centre: Matrix) -> Matrix:
+    """Centre the known vectors and scale them to length 1."""
+    return unit_rows(matrix - centre) * matrix.any(axis=1, keepdims=True)

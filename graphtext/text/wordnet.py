@@ -1,0 +1,67 @@
+"""Synonyms from WordNet 3.0's database files, whose format is in the manual page wndb(5)."""
+
+import tarfile
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from graphtext.registry import register
+from graphtext.resources.cache import cached
+from graphtext.resources.download import Download
+from graphtext.resources.files import digest, file_digest, in_data_folder
+from graphtext.text.augmenters import Rate
+from graphtext.text.synonyms import Replacement
+
+WORDNET = Download(
+    "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.gz",
+    "640db279c949a88f61f851dd54ebbb22d003f8b90b85267042ef85a3781d3a52",
+)
+SYSTEM_FOLDER = Path("/usr/share/wordnet")  # Debian's wordnet-base
+INDEXES = ("index.noun", "index.verb", "index.adj", "index.adv")
+
+
+@register("augmenter", "wordnet")
+class WordNetSynonyms(Replacement):
+    """Replace English words with a single word that shares their commonest WordNet sense."""
+
+    def __init__(self, rate: Rate = 0.3) -> None:
+        self.rate = rate
+
+    def resources(self) -> dict[str, str]:
+        return {"WordNet": digest([file_digest(self._folder / name) for name in INDEXES])}
+
+    def look_up(self, words: list[str]) -> dict[str, list[str]]:
+        synonyms: dict[str, list[str]] = {word: [] for word in words}
+        for name in INDEXES:
+            members, commonest = defaultdict(list), {}
+            for lemma, synsets in _entries(self._folder / name):
+                commonest[lemma] = synsets[0]
+                for synset in synsets:
+                    members[synset].append(lemma)
+            for word in synonyms.keys() & commonest.keys():
+                synonyms[word] += [m for m in members[commonest[word]] if m != word and m.isalpha()]
+        return synonyms
+
+    @cached_property
+    def _folder(self) -> Path:
+        if folder := in_data_folder("wordnet"):
+            return folder
+        return SYSTEM_FOLDER if SYSTEM_FOLDER.is_dir() else cached("wordnet-3.0", _unpack)
+
+
+def _entries(index: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each lemma with its synsets, commonest first. The licence's lines start with a space."""
+    for line in index.read_text("utf-8").splitlines():
+        if not line.startswith(" "):
+            lemma, _, count, *rest = line.split()
+            yield lemma, rest[-int(count) :]
+
+
+def _unpack(folder: Path) -> None:
+    folder.mkdir()
+    with tarfile.open(WORDNET.fetch()) as archive:
+        for name in INDEXES:
+            member = archive.extractfile(f"WordNet-3.0/dict/{name}")
+            assert member is not None
+            (folder / name).write_bytes(member.read())
