@@ -1,0 +1,145 @@
+"""One graph over the terms of a whole corpus, which documents join by TF-IDF."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from itertools import chain
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy.sparse
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from graphtext._dgl import dgl
+from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, State
+from graphtext.graphs.pmi import positive_pmi
+from graphtext.ops import Sparse
+from graphtext.text import Document
+from graphtext.text.vectors import Matrix, centre_of, standardise
+
+
+class CorpusGraph(Builder):
+    """A subclass says what a document's terms are and what their vectors are.
+
+    A term outside the fitted vocabulary becomes a node without edges, so it still contributes its
+    vector, and changes nothing for other documents.
+    """
+
+    nodes = "terms"
+    node_type: ClassVar[str] = "term"
+    edge_type: ClassVar[str] = "pmi"
+    window = 5
+    min_texts = 1
+    """A term in fewer texts than this stays outside the vocabulary."""
+    max_share = 1.0
+    """A term in a larger share of the texts than this is ignored altogether."""
+    vocabulary: list[str]
+
+    @abstractmethod
+    def terms(self, documents: Sequence[Document]) -> Sequence[Sequence[str]]:
+        """The terms of each document, in order."""
+
+    @abstractmethod
+    def embed(self, terms: Sequence[str]) -> Matrix:
+        """[terms, width], with zeros for a term that has no vector."""
+
+    def connect(self, sequences: list[list[int]], features: Matrix) -> Any:
+        """A SciPy sparse matrix of edge weights over the vocabulary. By default, positive PMI."""
+        return positive_pmi(sequences, len(features), self.window)
+
+    def fit(self, corpus: Corpus) -> None:
+        texts = self.terms(corpus.documents)
+        counts = Counter(term for terms in texts for term in set(terms))
+        ceiling = max(self.max_share * len(texts), self.min_texts)
+        self.vocabulary = sorted(t for t, n in counts.items() if self.min_texts <= n <= ceiling)
+        index = {term: row for row, term in enumerate(self.vocabulary)}
+        sequences = [[index[term] for term in terms if term in index] for terms in texts]
+        vectors = self.embed(self.vocabulary)
+        centre = centre_of(vectors)
+        edges = scipy.sparse.coo_array(self.connect(sequences, standardise(vectors, centre)))
+        frequencies = np.array([*(counts[term] for term in self.vocabulary), 1])
+        self._fitted = _Fitted(
+            ignored=sorted(term for term, n in counts.items() if n > ceiling),
+            idf=(np.log((1 + len(texts)) / (1 + frequencies)) + 1).astype(np.float32),
+            centre=centre,
+            edges=np.stack([edges.col, edges.row]).astype(np.int64),
+            weights=edges.data.astype(np.float32),
+        )
+
+    def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
+        fitted, ignored = self._fitted, set(self._fitted.ignored)
+        texts = [[term for term in terms if term not in ignored] for terms in self.terms(documents)]
+        names = self.vocabulary + sorted(set(chain(*texts)).difference(self.vocabulary))
+        places = np.minimum(np.arange(len(names)), self.vocabulary_size)
+        # At length sqrt(width), features have the unit variance that initialisers assume.
+        features = standardise(self.embed(names), fitted.centre) * self.width**0.5
+        relation = self.node_type, self.edge_type, self.node_type
+        graph = dgl.heterograph(
+            {relation: tuple(torch.tensor(fitted.edges))}, {self.node_type: self.vocabulary_size}
+        )
+        graph.edata["weight"] = torch.tensor(fitted.weights)
+        tfidf = _term_counts(texts, names) @ scipy.sparse.diags_array(fitted.idf[places])
+        return _SharedGraph(
+            graph, torch.tensor(features, dtype=torch.float32, device=device), tfidf
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self._fitted.centre)
+
+    @property
+    def vocabulary_size(self) -> int:
+        return len(self.vocabulary)
+
+    def state(self) -> State:
+        return {"vocabulary": self.vocabulary, **vars(self._fitted)}
+
+    def restore(self, state: Any) -> None:
+        self.vocabulary = state["vocabulary"]
+        self._fitted = _Fitted(*(state[field.name] for field in fields(_Fitted)))
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    ignored: list[str]
+    idf: Matrix  # [vocabulary + 1]; the last is for terms outside it, as if seen in one text
+    centre: Matrix  # [width]
+    edges: NDArray[np.int64]  # [2, edges]: sources, targets
+    weights: Matrix  # [edges]
+
+
+class _SharedGraph:
+    """A batch has all the vocabulary's nodes, and those other terms that its documents hold."""
+
+    BLOCK = 256
+    """Other terms are padded to a multiple of this, so that most batches reuse an earlier graph."""
+
+    def __init__(self, graph: Any, features: Tensor, tfidf: Any) -> None:
+        self._graph, self._features, self._tfidf = graph, features, tfidf
+        self._padded: dict[int, tuple[Any, Sparse]] = {}
+
+    def batch(self, rows: NDArray[Any]) -> Batch:
+        device, known, tfidf = self._features.device, self._graph.num_nodes(), self._tfidf[rows]
+        used = np.union1d(np.arange(known), tfidf.indices)
+        size = len(used) + (known - len(used)) % self.BLOCK
+        if size not in self._padded:
+            graph = dgl.add_nodes(self._graph, size - known)
+            self._padded[size] = graph, Sparse.from_dgl(graph).to(device)
+        features = self._features.index_select(
+            0, torch.tensor(np.resize(used, size), device=device)
+        )
+        terms = torch.arange(size, device=device).clamp(max=known)
+        entries = tfidf.data, np.searchsorted(used, tfidf.indices), tfidf.indptr
+        membership = Sparse.from_scipy(scipy.sparse.csr_array(entries, (len(rows), size)))
+        return Batch(*self._padded[size], features, terms, membership.to(device))
+
+
+def _term_counts(texts: list[list[str]], names: list[str]) -> Any:
+    index = {name: column for column, name in enumerate(names)}
+    columns = np.fromiter((index[term] for terms in texts for term in terms), np.int64)
+    rows = np.repeat(np.arange(len(texts)), [len(terms) for terms in texts])
+    ones = np.ones(len(columns), np.float32)
+    return scipy.sparse.csr_array((ones, (rows, columns)), shape=(len(texts), len(names)))

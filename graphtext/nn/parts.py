@@ -1,0 +1,40 @@
+"""The three kinds of layer in a model's tree."""
+
+from typing import Annotated, ClassVar, get_args
+
+from pydantic import Field
+from torch import nn
+
+from graphtext.graphs import NodeSet
+from graphtext.registry import Part
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Layer(nn.Module, Part):
+    accepts: ClassVar[tuple[NodeSet, ...]] = get_args(NodeSet)
+    """The node sets that the layer works on. A recipe that gives it another is refused."""
+    width: int
+    """The width of the output. The constructor sets it."""
+
+
+class Encoder(Layer):
+    """`forward(x, batch)` maps [nodes, in_width] to [nodes, width]."""
+
+    kind = "encoder"
+    supplied = ("in_width", "vocabulary_size")
+
+
+class Fusion(Layer):
+    """`forward(views, batch)` maps a list of [nodes, in_widths[i]] to [nodes, width]."""
+
+    kind = "fusion"
+    supplied = ("in_widths",)
+
+
+class Readout(Layer):
+    """`forward(x, batch)` maps [nodes, in_width] to [documents, width]."""
+
+    kind = "readout"
+    supplied = ("in_width",)
+    accepts = tuple(nodes for nodes in get_args(NodeSet) if nodes != "documents")

@@ -1,0 +1,24 @@
+"""Readouts pool node vectors into document vectors."""
+
+from pydantic import PositiveFloat
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext import ops
+from graphtext.graphs import Batch
+from graphtext.nn.parts import Readout
+from graphtext.registry import register
+
+
+@register("readout", "tfidf")
+class TfidfReadout(Readout):
+    """The TF-IDF-weighted sum of a text's nodes, scaled to `length`; zero if it has none."""
+
+    accepts = ("terms",)
+
+    def __init__(self, in_width: int, length: PositiveFloat = 1.0) -> None:
+        super().__init__()
+        self.width, self.length = in_width, length
+
+    def forward(self, x: Tensor, batch: Batch) -> Tensor:
+        return self.length * functional.normalize(ops.spmm(batch.membership, x), eps=1e-6)
