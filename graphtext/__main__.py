@@ -1,0 +1,3 @@
+from graphtext.cli import main
+
+main()

@@ -1,0 +1,82 @@
+"""A folder of results. It only ever grows, and only by runs of the recipe that started it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from graphtext.errors import GraphtextError
+from graphtext.experiment.results import FORMAT, Results, Run
+from graphtext.pipeline import Pipeline
+from graphtext.resources.files import atomic
+
+
+class FolderTakenError(GraphtextError):
+    def __init__(self, folder: Path, reason: str) -> None:
+        super().__init__(f"{folder} {reason}. Choose another --out, or move that folder away.")
+
+
+class ResultsFolder:
+    """`planned` is the experiment that is to be stored here, with no runs."""
+
+    def __init__(self, path: Path, planned: Results) -> None:
+        self.path, self._planned = path, planned
+        self._file = path / "results.json"
+
+    def read(self) -> Results:
+        """What is stored. Raises if the planned runs would overwrite it or be mixed with it."""
+        stored = self._load()
+        if stored.recipe != self._planned.recipe:
+            raise FolderTakenError(self.path, "holds the results of a different recipe or settings")
+        for name, planned in self._planned.variants.items():
+            if name in stored.variants:
+                then, now = stored.variants[name].provenance, planned.provenance
+                if changed := [key for key, value in now if value != getattr(then, key)]:
+                    reason = f"holds results of {name} with different {' and '.join(changed)}"
+                    raise FolderTakenError(self.path, reason)
+            elif (self.path / name).exists():
+                raise FolderTakenError(self.path, f"already has something named {name}")
+        return stored
+
+    def finished_seeds(self, name: str) -> set[int]:
+        variant = self.read().variants.get(name)
+        return {run.seed for run in variant.runs} if variant else set()
+
+    def record(self, name: str, run: Run, pipeline: Pipeline) -> None:
+        """Add a run. The first of a variant also leaves its resolved recipe and its model."""
+        # The variant is claimed first, so that an interruption leaves no files without an owner.
+        with self._editing() as results:
+            results.variants.setdefault(name, self._planned.variants[name])
+        with self._editing() as results:
+            if not (self.path / name).exists():
+                with atomic(self.path / name) as draft:
+                    pipeline.save(draft / "model")
+                    (draft / "recipe.yaml").write_text(pipeline.recipe.to_yaml(), "utf-8")
+            variant = results.variants[name]
+            runs = {each.seed: each for each in (run, *variant.runs)}
+            variant.runs = [runs[seed] for seed in sorted(runs)]
+
+    @contextmanager
+    def _editing(self) -> Iterator[Results]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path / ".results.lock"):
+            results = self.read()
+            yield results
+            with atomic(self._file) as draft:
+                draft.write_text(results.model_dump_json(), "utf-8")
+
+    def _load(self) -> Results:
+        if not next(part for part in (self.path, *self.path.parents) if part.exists()).is_dir():
+            raise FolderTakenError(self.path, "cannot be a folder, since a file is in the way")
+        if not self._file.exists():
+            return Results(recipe=self._planned.recipe)
+        try:
+            content = json.loads(self._file.read_bytes())
+            if content["format"] > FORMAT:
+                raise FolderTakenError(self.path, "holds results of a newer graphtext")
+            return Results.model_validate(content)
+        except (ValueError, KeyError, TypeError) as error:
+            reason = "has a results.json that is damaged or not graphtext's"
+            raise FolderTakenError(self.path, reason) from error

@@ -1,0 +1,67 @@
+"""The content of results.json. docs/results.md describes each field."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean, stdev
+
+from pydantic import BaseModel, computed_field
+
+from graphtext.training import Checkpoint
+from graphtext.training.metrics import Scores
+
+FORMAT = 1
+
+
+class Run(Scores):
+    """One seed's scores on the test texts."""
+
+    seed: int
+    majority_accuracy: float
+    """The accuracy of giving every test text the commonest class among them."""
+    sizes: dict[str, int]
+    device: str
+    seconds: float
+    best: Checkpoint
+    history: list[Checkpoint]
+    confusion: list[list[int]]
+
+
+class Provenance(BaseModel):
+    """All that a variant's scores depend on, besides the seed. Only equal ones share a folder."""
+
+    settings: str
+    data: str
+    resources: dict[str, str]
+    plugins: dict[str, str]
+    version: str
+
+
+class Variant(BaseModel):
+    dataset: str
+    protocol: str
+    classes: list[str]
+    provenance: Provenance
+    runs: list[Run] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mean(self) -> Scores | None:
+        return self._over_seeds(fmean)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def std(self) -> Scores | None:
+        """The sample standard deviation, or zero for one run."""
+        return self._over_seeds(lambda values: stdev(values) if len(values) > 1 else 0.0)
+
+    def _over_seeds(self, statistic: Callable[[Sequence[float]], float]) -> Scores | None:
+        if not self.runs:
+            return None
+        columns = {key: [getattr(run, key) for run in self.runs] for key in Scores.model_fields}
+        return Scores(**{key: statistic(values) for key, values in columns.items()})
+
+
+class Results(BaseModel):
+    format: int = FORMAT
+    recipe: str
+    """A digest of the recipe that the variants are variants of."""
+    variants: dict[str, Variant] = {}

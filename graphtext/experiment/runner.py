@@ -1,0 +1,131 @@
+"""Train and score each variant on each seed that is not yet done."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+
+import torch
+from sklearn.metrics import confusion_matrix
+
+from graphtext import progress
+from graphtext.data import Example, Partition
+from graphtext.errors import GraphtextError
+from graphtext.experiment.folder import FolderTakenError, ResultsFolder
+from graphtext.experiment.results import Provenance, Results, Run, Variant
+from graphtext.pipeline import Pipeline
+from graphtext.pipeline.provenance import plugin_digests
+from graphtext.recipe import Cookbook, Recipe
+from graphtext.recipe.schema import DataPlan
+from graphtext.resources.files import digest
+from graphtext.training.metrics import score
+
+DEFAULT_PARENT = Path("runs")
+
+
+class Experiment:
+    """Construction validates the recipe, splits the data and fetches resources; `run` trains."""
+
+    def __init__(self, book: Cookbook, variants: Sequence[str], device: torch.device) -> None:
+        self._name = book.path.stem
+        self._trials = {}
+        for name, recipe in book.resolve(variants).items():
+            if recipe.data is None:
+                raise GraphtextError(f"{self._name} has no `data`. Extend it with a data set.")
+            self._trials[name] = _Trial(recipe, recipe.data, device)
+        base = json.dumps(book.written() | {"seeds": None}, default=str)
+        planned = {name: trial.plan() for name, trial in self._trials.items()}
+        self._planned = Results(recipe=digest(base), variants=planned)
+
+    def folder(self, path: Path | None = None) -> ResultsFolder:
+        """Without a path: the first of runs/NAME, runs/NAME-2, ... that these runs may join."""
+        for attempt in count(1):
+            name = self._name if attempt == 1 else f"{self._name}-{attempt}"
+            folder = ResultsFolder(path or DEFAULT_PARENT / name, self._planned)
+            try:
+                folder.read()
+                break
+            except FolderTakenError:
+                if path or not folder.path.exists():
+                    raise
+        return folder
+
+    def run(self, folder: ResultsFolder) -> dict[str, Variant]:
+        for name, trial in self._trials.items():
+            finished = folder.finished_seeds(name)
+            seeds = [seed for seed in range(trial.recipe.seeds) if seed not in finished]
+            if finished:
+                progress.note(
+                    f"{name}: {len(finished)} finished in {folder.path}, {len(seeds)} to go"
+                )
+            for seed in progress.track(seeds, f"Seeds of {name}"):
+                run, pipeline = trial.run(seed)
+                folder.record(name, run, pipeline)
+                progress.note(f"{name}, seed {seed}: {run.accuracy:.2%} in {run.seconds:.0f} s")
+        stored = folder.read().variants
+        return {name: stored[name] for name in self._trials}
+
+
+@dataclass
+class _Trial:
+    """One variant on its data."""
+
+    recipe: Recipe
+    data: DataPlan
+    device: torch.device
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        return self.data.dataset.build().examples()
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return sorted({example.label for example in self.examples})
+
+    def partition(self, seed: int) -> Partition:
+        return self.data.split.build().partition(self.examples, self.data.protocol, seed)
+
+    def plan(self) -> Variant:
+        self.partition(0)  # A split that cannot be drawn is refused before any download.
+        provenance = Provenance(
+            settings=digest(replace(self.recipe, seeds=1).to_yaml()),
+            data=digest([(row.text, row.label, row.split) for row in self.examples]),
+            resources=Pipeline(self.recipe).resources(),
+            plugins=plugin_digests(self.recipe),
+            version=version("graphtext"),
+        )
+        return Variant(
+            dataset=self.data.dataset.name,
+            protocol=self.data.protocol,
+            classes=self.classes,
+            provenance=provenance,
+        )
+
+    def run(self, seed: int) -> tuple[Run, Pipeline]:
+        start, partition = time.perf_counter(), self.partition(seed)
+        rows = {
+            name: [self.examples[row] for row in part] for name, part in vars(partition).items()
+        }
+        pipeline = Pipeline(self.recipe, self.device)
+        unlabelled = [example.text for example in rows["unlabelled"]]
+        fit = pipeline.fit(rows["train"], rows["validation"], unlabelled, seed)
+        documents = pipeline.annotate([example.text for example in rows["test"]])
+        predicted = [pipeline.classes[c] for c in pipeline.probabilities(documents).argmax(axis=1)]
+        truth = [example.label for example in rows["test"]]
+        run = Run(
+            **score(truth, predicted).model_dump(),
+            seed=seed,
+            majority_accuracy=max(Counter(truth).values()) / len(truth),
+            sizes={name: len(examples) for name, examples in rows.items()},
+            device=str(self.device),
+            seconds=time.perf_counter() - start,
+            best=fit.best,
+            history=fit.history,
+            confusion=confusion_matrix(truth, predicted, labels=self.classes).tolist(),
+        )
+        return run, pipeline

@@ -1,0 +1,128 @@
+"""The way from raw text to probabilities: annotate, build graphs, run the model."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from graphtext import progress
+from graphtext.data import Example
+from graphtext.graphs import Corpus
+from graphtext.nn import Model, Objective
+from graphtext.pipeline import storage
+from graphtext.pipeline.assembly import assemble
+from graphtext.pipeline.provenance import plugin_digests
+from graphtext.recipe import Recipe
+from graphtext.recipe.spec import plain
+from graphtext.resources.cache import cached_by_text
+from graphtext.text import Document
+from graphtext.training import Fit, Inputs, Task
+
+
+class Pipeline:
+    """The parts of a recipe and, after `fit` or `load`, what they have learned."""
+
+    classes: list[str]
+    model: Model
+
+    def __init__(self, recipe: Recipe, device: torch.device | str = "cpu") -> None:
+        self.recipe, self.device = recipe, torch.device(device)
+        self.annotator = recipe.text.annotator.build()
+        vectors = recipe.text.vectors.build()
+        self.builders = {name: spec.build(vectors=vectors) for name, spec in recipe.graphs.items()}
+        self.needs = frozenset().union(*(builder.needs for builder in self.builders.values()))
+        self.augmenters = [
+            spec.build(vectors=vectors, annotate=self.annotate)
+            for spec in recipe.augmenters.values()
+            if recipe.augmented_losses
+        ]
+
+    def resources(self, training: bool = True) -> dict[str, str]:
+        """Fetch what the parts read from outside, and name each item with its version."""
+        parts = [self.annotator, *self.builders.values(), *(self.augmenters if training else ())]
+        return {name: mark for part in parts for name, mark in part.resources().items()}
+
+    def annotate(self, texts: Sequence[str]) -> list[Document]:
+        """Annotate through the cache."""
+        spec = self.recipe.text.annotator
+        code = version("graphtext"), version("spacy"), plugin_digests(spec)
+        rows = cached_by_text(
+            texts,
+            lambda chunk: [each.layers() for each in self.annotator.annotate(chunk, self.needs)],
+            settings=(plain(spec), self.annotator.resources(), sorted(self.needs), code),
+            description="Annotating texts",
+            chunk=512,
+        )
+        return [Document(text, **row) for text, row in zip(texts, rows, strict=True)]
+
+    def fit(
+        self,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        unlabelled: Sequence[str] = (),
+        seed: int = 0,
+    ) -> Fit:
+        labelled = [*train, *validation]
+        documents = self.annotate([*(example.text for example in labelled), *unlabelled])
+        self.classes = sorted({example.label for example in labelled})
+        index = {label: position for position, label in enumerate(self.classes)}
+        labels = [index[example.label] for example in labelled]
+        train_labels, validation_labels = labels[: len(train)], labels[len(train) :]
+        torch.manual_seed(seed)
+        for builder in progress.track(self.builders.values(), "Building graphs"):
+            builder.fit(Corpus(documents, train_labels))
+        self.model = assemble(self.recipe, self.builders, len(self.classes)).to(self.device)
+        losses = [
+            spec.build(in_width=self.model.tree.width, classes=len(self.classes))
+            for spec in self.recipe.losses.values()
+        ]
+        task = Task(
+            documents,
+            train_labels,
+            validation_labels,
+            self.builders,
+            self.augmenters,
+            self.device,
+            seed,
+        )
+        return self.recipe.solver.build().fit(self.model, Objective(losses).to(self.device), task)
+
+    def probabilities(self, documents: Sequence[Document]) -> NDArray[np.float32]:
+        """[documents, classes], in the order of `classes`."""
+        inputs = Inputs(self.builders, documents, self.device)
+        return inputs.logits(self.model, np.arange(len(documents))).softmax(dim=1).numpy(force=True)
+
+    def predict_proba(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """[texts, classes], in the order of `classes`. The texts are not cached."""
+        if isinstance(texts, str):
+            raise TypeError("Pass a list of texts, even for one text.")
+        return self.probabilities(self.annotator.annotate(texts, self.needs))
+
+    def predict(self, texts: Sequence[str]) -> list[str | None]:
+        """The likeliest class of each text, or None for a blank one."""
+        best = self.predict_proba(texts).argmax(axis=1)
+        return [
+            self.classes[c] if text.strip() else None for text, c in zip(texts, best, strict=True)
+        ]
+
+    def save(self, folder: Path | str) -> None:
+        states = {name: builder.state() for name, builder in self.builders.items()}
+        resources = self.resources(training=False)
+        saved = storage.Saved(self.recipe, self.classes, resources, states, self.model.state_dict())
+        storage.write(saved, Path(folder))
+
+    @classmethod
+    def load(cls, folder: Path | str, device: torch.device | str = "cpu") -> Self:
+        saved = storage.read(Path(folder))
+        pipeline = cls(saved.recipe, device)
+        saved.check_resources(pipeline.resources(training=False))
+        for name, builder in pipeline.builders.items():
+            builder.restore(saved.states[name])
+        pipeline.classes = saved.classes
+        pipeline.model = assemble(saved.recipe, pipeline.builders, len(saved.classes)).to(device)
+        pipeline.model.load_state_dict(saved.weights)
+        return pipeline

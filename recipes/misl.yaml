@@ -1,0 +1,67 @@
+# graphtext show misl
+# MISL, for few labels. It names no data: extend it, as misl_ohsumed.yaml does.
+# docs/misl.md maps each equation to its file, and lists where this departs from the paper.
+
+text:
+  annotator: {type: spacy, pipeline: en_core_web_lg}
+  vectors: {type: spacy, pipeline: en_core_web_lg}
+
+graphs:
+  words: {window: 5}                                  # Eq. 1
+  tags: {window: 5}                                   # Eq. 3
+  entities:
+    linker: {type: nell, entities: transe}
+    neighbours: 10
+
+model:
+  branches:
+    statistical:                                      # Eq. 2
+      graph: words
+      encoder: {type: gcn, keep: 0.5, learned: 10}
+      readout: tfidf
+    linguistic:                                       # Eq. 4
+      graph: tags
+      encoder: {type: gcn, keep: 0.5}
+      readout: {type: tfidf, length: 1}
+    knowledge:                                        # Eq. 5
+      graph: entities
+      encoder: {type: gcn, keep: 0.5}
+      readout: {type: tfidf, length: 1}
+  fusion: concat                                      # Eq. 6
+
+head: {dropout: 0.5, scale: 4}
+
+augmenters:                                           # Eq. 7
+  back_translation: {model: google/flan-t5-small, rate: 0.02}
+  deletion: {rate: 0.3}
+  synonyms: {rate: 0.3}
+
+losses:                                               # Eq. 19
+  hard_aware: {tau: 1}                                # Eq. 20
+  neighborhood: {weight: 1}                           # Eq. 18; the weight is lambda
+  sample_invariant: {weight: 1}                       # Eq. 13; the weight is delta
+
+solver:
+  lr: 2e-3
+  weight_decay: 1e-4
+  batch_size: null                                    # all labelled texts in each step
+  unlabelled: 512
+  epochs: 300
+  validate_every: 10
+
+variants:
+  as_published:
+    text.vectors: glove
+    model.branches.statistical.encoder: gcn
+    model.branches.linguistic: {encoder: gcn, readout: tfidf}
+    model.branches.knowledge: {encoder: gcn, readout: tfidf}
+    solver:
+      lr: 3e-4
+      weight_decay: 0
+      batch_size: 64
+      unlabelled: 0
+      copies: 32
+      epochs: 500
+      validate_every: 1
+      monitor: loss
+      patience: 10
