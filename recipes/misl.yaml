@@ -22,11 +22,11 @@ model:
     linguistic:                                       # Eq. 4
       graph: tags
       encoder: {type: gcn, keep: 0.5}
-      readout: {type: tfidf, length: 1}
+      readout: {type: tfidf, length: 0.3}
     knowledge:                                        # Eq. 5
       graph: entities
       encoder: {type: gcn, keep: 0.5}
-      readout: {type: tfidf, length: 1}
+      readout: {type: tfidf, length: 0.3}
   fusion: concat                                      # Eq. 6
 
 head: {dropout: 0.5, scale: 4}
@@ -46,15 +46,18 @@ solver:
   weight_decay: 1e-4
   batch_size: null                                    # all labelled texts in each step
   unlabelled: 512
-  epochs: 300
+  epochs: 200
   validate_every: 10
 
 variants:
+  no_knowledge: {model.branches.knowledge: null}
   as_published:
     text.vectors: glove
     model.branches.statistical.encoder: gcn
-    model.branches.linguistic: {encoder: gcn, readout: tfidf}
-    model.branches.knowledge: {encoder: gcn, readout: tfidf}
+    model.branches.linguistic.encoder: gcn
+    model.branches.linguistic.readout: tfidf
+    model.branches.knowledge.encoder: gcn
+    model.branches.knowledge.readout: tfidf
     solver:
       lr: 3e-4
       weight_decay: 0

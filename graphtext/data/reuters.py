@@ -35,7 +35,8 @@ def _stories(name: str) -> Iterator[Example]:
             topics = _elements("D", _elements("TOPICS", match[0])[0])
             if len(topics) == 1 and topics[0] in wanted:
                 parts = _elements("TITLE|BODY", match[0]) or _elements("TEXT", match[0])
-                text = "\n".join(html.unescape(part).strip() for part in parts)
+                # In these files, every numeric reference is a control code of the news wire.
+                text = html.unescape(re.sub(r"&#\d+;", " ", "\n".join(parts))).strip()
                 yield Example(text, topics[0], "train" if match[1] == "TRAIN" else "test")
 
 

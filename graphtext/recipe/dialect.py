@@ -58,6 +58,8 @@ def read_yaml(content: bytes | str, source: str, problems: Problems) -> Any:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             _limit_depth(depth)
+            if tag := getattr(event, "tag", None):
+                raise ValueError(f"it has the tag {tag}, and recipes hold plain values only")
         loader = _Loader(content)
         if (root := loader.get_single_node()) is None:
             return None
@@ -78,8 +80,8 @@ def _inspect(root: yaml.Node, source: str, problems: Problems) -> None:
         _limit_depth(len(path))
         if len(pending) > MAX_VALUES:
             raise ValueError(f"it holds more than {MAX_VALUES:,} values")
-        if node.tag.removeprefix(_TAG) not in ("null", "bool", "int", "float", "str", "seq", "map"):
-            raise ValueError(f"line {node.start_mark.line + 1} has the tag {node.tag}")
+        if node.tag == _TAG + "merge":
+            raise ValueError(f"the << on line {node.start_mark.line + 1} is not a key")
         if isinstance(node, yaml.SequenceNode):
             pending += [(item, (*path, str(n))) for n, item in enumerate(node.value)]
         elif isinstance(node, yaml.MappingNode):

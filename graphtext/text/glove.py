@@ -60,13 +60,13 @@ class VectorFile(Vectors):
 def read_vectors(path: Path, member: str = "") -> Table:
     """Read any of the formats. `member` is the text file to take from a zip archive."""
     try:
-        if path.suffix.lower() != ".npz":
-            return cached_table((file_digest(path), member), partial(_read_text, path, member))
-        with np.load(path, allow_pickle=False) as archive:
-            names, matrix = archive.get("words", archive.get("entities")), archive["vectors"]
-        if names is None or matrix.ndim != 2 or len(names) != len(matrix):
-            raise ValueError("it needs `words` or `entities`, one for each row of `vectors`")
-        return Table.of(names.tolist(), matrix)
+        if path.suffix.lower() == ".npz":
+            table = _read_archive(path)
+        else:
+            table = cached_table((file_digest(path), member), partial(_read_text, path, member))
+        if not np.isfinite(table.matrix).all():
+            raise ValueError("some of its numbers are not finite")
+        return table
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
         raise GraphtextError(f"{path} is not a file of vectors: {error}") from error
 
@@ -81,6 +81,14 @@ def cached_table(key: object, compute: Callable[[], tuple[list[str], Matrix]]) -
 
     stored = safetensors.numpy.load_file(cached(f"vectors/{digest(key)[:32]}.safetensors", store))
     return Table.of(stored["names"].tobytes().decode().split("\n"), stored["vectors"])
+
+
+def _read_archive(path: Path) -> Table:
+    with np.load(path, allow_pickle=False) as archive:
+        names, matrix = archive.get("words", archive.get("entities")), archive["vectors"]
+    if names is None or matrix.ndim != 2 or len(names) != len(matrix):
+        raise ValueError("it needs `words` or `entities`, one for each row of `vectors`")
+    return Table.of(names.tolist(), matrix)
 
 
 def _read_text(path: Path, member: str) -> tuple[list[str], Matrix]:

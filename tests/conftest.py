@@ -1,0 +1,70 @@
+import os
+import threading
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from graphtext.resources.spacy_pipelines import pipeline_folder
+
+import toy  # noqa: F401
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("quick")
+
+REAL_DATA = os.environ.get("GRAPHTEXT_DATA") and Path(os.environ["GRAPHTEXT_DATA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, tmp_path, monkeypatch):
+    """Each test has its own cache, data folder and working directory, and cannot reach GitHub."""
+    data = tmp_path / "data"
+    data.mkdir()
+    if request.node.get_closest_marker("real_data"):
+        data = REAL_DATA or pytest.skip("GRAPHTEXT_DATA is not set")
+    monkeypatch.setenv("GRAPHTEXT_DATA", str(data))
+    monkeypatch.setenv("GRAPHTEXT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GRAPHTEXT_MIRROR", "no-mirror://")
+    monkeypatch.delenv("TAGME_TOKEN", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def data_folder(isolated):
+    return Path(os.environ["GRAPHTEXT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def english_folder():
+    """Downloaded once, into the user's own cache."""
+    return pipeline_folder("en_core_web_lg")
+
+
+@pytest.fixture
+def english(english_folder, tmp_path):
+    """Makes en_core_web_lg available in the test's cache."""
+    (tmp_path / "cache/spacy").mkdir(parents=True)
+    (tmp_path / "cache/spacy/en_core_web_lg-3.8").symlink_to(english_folder)
+
+
+@pytest.fixture
+def serve():
+    """Starts a request handler on loopback, and returns its address."""
+    servers = []
+
+    def start(handler):
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

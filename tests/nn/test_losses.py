@@ -1,0 +1,89 @@
+from math import exp, log
+
+import pytest
+import torch
+from torch.nn import functional
+
+from graphtext.nn import Head, Objective, Step
+from graphtext.nn.hard_aware import HardAware
+from graphtext.nn.neighborhood import Neighborhood, reliable_pairs
+from graphtext.nn.sample_invariant import SampleInvariant
+
+
+def unprojected(loss):
+    torch.nn.init.eye_(loss.project.weight)
+    return loss
+
+
+def sigmoid(x):
+    return 1 / (1 + exp(-x))
+
+
+def at_angles(*degrees):
+    radians = torch.tensor(degrees).deg2rad()
+    return torch.stack([radians.cos(), radians.sin()], dim=1)
+
+
+@pytest.mark.parametrize("tau", [0, 0.5, 2])
+def test_hard_aware_by_hand(tau):
+    step = Step(None, None, torch.tensor([[0.8, 0.2], [0.6, 0.4]]).log(), torch.tensor([0, 1]))
+    expected = -(0.2**tau * log(0.8) + 0.6**tau * log(0.4)) / 2
+    assert HardAware(tau)(step).item() == pytest.approx(expected)
+
+
+def test_hard_aware_has_a_finite_gradient_when_certain():
+    logits = torch.tensor([[99.0, 0]], requires_grad=True)
+    HardAware(0.5)(Step(None, None, logits, torch.tensor([0]))).backward()
+    assert logits.grad.isfinite().all()
+
+
+def test_sample_invariant_by_hand():
+    # Cosines with the copies: [[1, 0.6], [0, 0.8]].
+    step = Step(torch.tensor([[2.0, 0], [0, 1]]), torch.tensor([[1.0, 0], [3, 4]]), None, None)
+    same = (log(sigmoid(5)) + log(sigmoid(4))) / 2
+    different = (log(1 - sigmoid(3)) + log(1 - sigmoid(0))) / 2
+    loss = unprojected(SampleInvariant(2, width=2, scale=5))
+    assert loss(step).item() == pytest.approx(-2 * (same + different))
+
+
+def test_pairs_in_one_component_without_an_edge_are_neither():
+    positive, negative = reliable_pairs(at_angles(0.0, 10, 25, 120, 130), k=1)
+    assert positive.triu().nonzero().tolist() == [[0, 1], [1, 2], [3, 4]]
+    assert negative.triu().nonzero().tolist() == [[i, j] for i in (0, 1, 2) for j in (3, 4)]
+    assert torch.equal(positive, positive.T)
+
+
+def test_neighborhood_by_hand():
+    # Two clusters, {0, 1} and {2, 3}. Only text 0's copy has moved, into the other cluster.
+    step = Step(at_angles(0.0, 0, 90, 90), at_angles(90.0, 0, 90, 90), None, None)
+    e = exp(1 / 0.5)
+    expected = -(log(e / (e + 2)) + log(1 / 3) + 2 * log(e / (2 * e + 1))) / 4
+    assert unprojected(Neighborhood(2, width=2))(step).item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("loss", [Neighborhood, SampleInvariant])
+@pytest.mark.parametrize("texts", [1, 2, 5])
+def test_tiny_batches_of_empty_texts_stay_finite(loss, texts):
+    z = torch.zeros(texts, 4, requires_grad=True)
+    value = loss(4)(Step(z, z, None, None)) + z.sum()
+    value.backward()
+    assert value.isfinite()
+    assert z.grad.isfinite().all()
+
+
+def test_the_objective_is_the_weighted_sum():
+    head, z, labels = Head(4, 2, 0.0, 1.0), torch.randn(6, 4), torch.tensor([0, 1])
+    first, second = HardAware(), SampleInvariant(4)
+    second.weight = 0.1
+    step = Step(z, -z, head(z[:2]), labels)
+    total = Objective([first, second])(head, z, -z, labels)
+    torch.testing.assert_close(total, first(step) + 0.1 * second(step))
+
+
+def test_without_a_supervised_loss_labels_train_the_head_alone():
+    head, z, labels = Head(4, 2, 0.0, 1.0), torch.randn(2, 4, requires_grad=True), torch.arange(2)
+    total = Objective([])(head, z, z[:0], labels)
+    total.backward()
+    torch.testing.assert_close(total, functional.cross_entropy(head(z), labels))
+    assert z.grad is None
+    assert head.linear.weight.grad.any()

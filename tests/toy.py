@@ -1,0 +1,68 @@
+"""A plugin of instant parts, so that most tests need no pipeline, vectors or download."""
+
+import zlib
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+import graphtext
+from graphtext.recipe import Cookbook
+from graphtext.text.vectors import Table
+
+RECIPE = str(Path(__file__).with_name("toy.yaml"))
+STOP_WORDS = {"the", "of", "a", "in", ".", ","}
+TOPICS = {
+    "01": ["tax", "levy", "duty", "rebate", "credit", "excise"],
+    "NA": ["loan", "grant", "equity", "fund", "bond", "bank"],
+    "[b]skills": ["course", "mentor", "coach", "class", "tutor", "school"],
+}
+FILLER = ["the", "of", "a", "new", "small", "firm", "rural", "young", "plan", "year"]
+
+
+def document(text, mentions=()):
+    words = text.lower().split()
+    content = [word not in STOP_WORDS for word in words]
+    return graphtext.Document(text, words, content, [f"T{len(w)}" for w in words], mentions)
+
+
+def recipe(*settings):
+    return Cookbook(RECIPE, settings).resolve()["full"]
+
+
+class Given(graphtext.Vectors):
+    def __init__(self, vectors):
+        self.vectors = vectors
+
+    def load(self):
+        return Table.of(self.vectors, np.array(list(self.vectors.values()), np.float32))
+
+
+@graphtext.register("annotator", "spaces")
+class Spaces(graphtext.Annotator):
+    def annotate(self, texts, needs):
+        return [document(text, mentions=text.lower().split()[:2]) for text in texts]
+
+
+@graphtext.register("vectors", "hashed")
+class Hashed(graphtext.Vectors):
+    def load(self):
+        matrix = np.random.default_rng(0).normal(size=(4096, 16))
+        return Table(lambda word: zlib.crc32(word.encode()) % 4096, matrix)
+
+
+@graphtext.register("dataset", "topics")
+class Topics(graphtext.Dataset):
+    def __init__(self, size: int = 40):
+        self.size = size
+
+    def load(self):
+        rng = Random(0)
+        for label, topic in TOPICS.items():
+            for number in range(self.size):
+                words = [*rng.sample(topic, 3), *rng.sample(FILLER, 3), f"{topic[0]}{number}"]
+                yield graphtext.Example(" ".join(rng.sample(words, len(words))), label)
+
+
+ROWS = list(Topics().load())
+TRAIN, VALIDATION, REST = ROWS[0::4], ROWS[1::4], ROWS[2::4] + ROWS[3::4]
