@@ -4,6 +4,7 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 
 from graphtext.resources.spacy_pipelines import pipeline_folder
@@ -18,6 +19,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+
+if not torch.cuda.is_available():  # Triton reads this when it is imported.
+    os.environ["TRITON_INTERPRET"] = "1"
 
 REAL_DATA = os.environ.get("GRAPHTEXT_DATA") and Path(os.environ["GRAPHTEXT_DATA"]).resolve()
 

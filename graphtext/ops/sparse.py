@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 
@@ -56,9 +57,22 @@ class Sparse:
         return torch.repeat_interleave(self.indptr.diff(), output_size=len(self.indices))
 
     @cached_property
+    def column_order(self) -> Tensor:
+        """The entries' numbers, sorted by column."""
+        return torch.argsort(self.indices, stable=True)
+
+    @cached_property
     def transposed(self) -> "Sparse":
         """The transpose, without gradient. It is kept, since each backward pass needs it."""
-        order = torch.argsort(self.indices, stable=True)
-        counts = torch.bincount(self.indices, minlength=self.columns)
+        order, counts = self.column_order, torch.bincount(self.indices, minlength=self.columns)
         indptr = torch.cat([counts.new_zeros(1), counts.cumsum(0)])
         return Sparse(indptr, self.row_indices[order], self.values.detach()[order], self.rows)
+
+    @cached_property
+    def blocks(self) -> NDArray[np.int64]:
+        """The bounds of a square matrix's diagonal blocks: the places that no edge crosses."""
+        indptr, indices = self.indptr.numpy(), self.indices.numpy()
+        highest_before = np.maximum.accumulate(np.r_[-1, indices])[indptr]
+        lowest_after = np.minimum.accumulate(np.r_[self.rows, indices[::-1]])[::-1][indptr]
+        places = np.arange(self.rows + 1)
+        return places[(highest_before < places) & (places <= lowest_after)]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from graphtext.ops import cpu, portable
+from graphtext.ops.dispatch import kernels_for
 from graphtext.ops.sparse import Sparse
 
 
@@ -20,7 +20,7 @@ def spmm(matrix: Sparse, x: Tensor) -> Tensor:
 class _Spmm(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, matrix: Sparse, values: Tensor, x: Tensor) -> Tensor:
-        ctx.matrix, ctx.kernels = matrix, cpu if x.is_cpu else portable
+        ctx.matrix, ctx.kernels = matrix, kernels_for(x)
         ctx.save_for_backward(values, x)
         return ctx.kernels.spmm(matrix, x)
 

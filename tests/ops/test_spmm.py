@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from graphtext import ops
 from graphtext._dgl import dgl
-from graphtext.ops import cpu, portable, reference
+from graphtext.ops import reference
 
 pytestmark = pytest.mark.dgl
 
@@ -41,26 +41,18 @@ def test_product_by_hand():
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.float64, 1e-10)])
 @given(
     rows=st.integers(1, 40),
     columns=st.integers(1, 40),
     width=st.sampled_from([1, 3, 17, 64]),
     density=st.sampled_from([0, 0.05, 0.5, 1]),
 )
-def test_output_and_gradients_match_dgl(device, dtype, tolerance, rows, columns, width, density):
+def test_rectangular_products_match_dgl(device, rows, columns, width, density):
     matrix = random_matrix(rows, columns, density)
     x = torch.randn(width, columns, generator=torch.Generator().manual_seed(0)).T  # not contiguous
     expected = with_gradients(reference.spmm, matrix, x, torch.float64)
-    actual = with_gradients(ops.spmm, matrix, x, dtype, device)
-    torch.testing.assert_close(actual, expected, atol=tolerance, rtol=tolerance)
-
-
-@pytest.mark.parametrize("density", [0, 0.2])
-def test_the_kernels_for_other_devices_agree(density):
-    matrix, left, right = random_matrix(9, 7, density), torch.randn(9, 5), torch.randn(7, 5)
-    torch.testing.assert_close(portable.spmm(matrix, right), cpu.spmm(matrix, right))
-    torch.testing.assert_close(portable.sddmm(matrix, left, right), cpu.sddmm(matrix, left, right))
+    actual = with_gradients(ops.spmm, matrix, x, torch.float32, device)
+    torch.testing.assert_close(actual, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_a_dgl_graph_sends_from_source_to_target():

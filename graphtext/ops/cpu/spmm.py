@@ -1,45 +1,29 @@
-"""Threaded CPU kernels. A thread owns whole rows, so results do not depend on the thread count."""
+"""The sparse product. A thread owns whole rows, so results do not depend on the thread count."""
 
 from typing import Any
 
 import numba
-import numpy as np
-import torch
 from torch import Tensor
 
+from graphtext.ops.cpu.launch import kernel, launch
 from graphtext.ops.sparse import Sparse
-
-# Reordering and fusing let loops vectorise. The other fast-math flags would hide NaN and infinity.
-_kernel = numba.njit(parallel=True, fastmath={"reassoc", "contract"}, cache=True, nogil=True)
 
 
 def spmm(matrix: Sparse, x: Tensor) -> Tensor:
     """matrix @ x"""
     out = x.new_empty(matrix.rows, x.shape[1])
-    _launch(_spmm, matrix, matrix.values.to(x.dtype), x, out)
+    launch(_spmm, matrix, matrix.values.to(x.dtype), x, out)
     return out
 
 
 def sddmm(matrix: Sparse, left: Tensor, right: Tensor) -> Tensor:
     """left_i . right_j, for each entry (i, j) of the matrix."""
     out = left.new_empty(len(matrix.indices))
-    _launch(_sddmm, matrix, left, right, out)
+    launch(_sddmm, matrix, left, right, out)
     return out
 
 
-def _launch(kernel: Any, matrix: Sparse, *tensors: Tensor) -> None:
-    """Give each thread a run of rows with an equal share of the work, since degrees are skewed."""
-    threads = torch.get_num_threads()
-    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-    if torch.get_num_threads() != threads:  # Numba's start-up resets the OpenMP pool they share.
-        torch.set_num_threads(threads)
-    work = matrix.indptr.numpy() + np.arange(matrix.rows + 1)
-    shares = np.searchsorted(work, np.linspace(0, work[-1], threads + 1))
-    arrays = (matrix.indptr, matrix.indices, *tensors)
-    kernel(shares, *(array.detach().contiguous().numpy() for array in arrays))
-
-
-@_kernel
+@kernel
 def _spmm(shares: Any, indptr: Any, indices: Any, values: Any, x: Any, out: Any) -> None:
     for thread in numba.prange(len(shares) - 1):
         for i in range(shares[thread], shares[thread + 1]):
@@ -57,7 +41,7 @@ def _spmm(shares: Any, indptr: Any, indices: Any, values: Any, x: Any, out: Any)
                     total[k] += p * a[k]
 
 
-@_kernel
+@kernel
 def _sddmm(shares: Any, indptr: Any, indices: Any, left: Any, right: Any, out: Any) -> None:
     for thread in numba.prange(len(shares) - 1):
         for i in range(shares[thread], shares[thread + 1]):

@@ -1,0 +1,53 @@
+"""TextGSL's multi-edge message: every type of edge is scored, scaled and summed in one pass."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from graphtext.ops.dispatch import kernels_for
+from graphtext.ops.multigraph import Multigraph
+from graphtext.ops.sparse import Sparse
+
+
+def gated_message(
+    graph: Multigraph, h: Tensor, alpha: Tensor, beta: Tensor, gamma: Tensor
+) -> Tensor:
+    """a_i = sum over types l of gamma_l mean_{j in N_l(i)} E_ij h_j, where
+    E_ij = sigmoid(alpha . (h_i * h_j) - beta mean|h_i - h_j|).
+
+    h is [nodes, width], alpha [width], beta a scalar and gamma [types]; all get gradients. The
+    graph's own weights are not read. Nothing of size edges x width is made.
+    """
+    nodes, width = graph.adjacency.rows, alpha.numel()
+    shapes = [list(each.shape) for each in (h, alpha, beta, gamma)]
+    expected = [[nodes, width], [width], [], [graph.type_count]]
+    if shapes != expected or graph.adjacency.columns != nodes:  # The kernels do not check bounds.
+        raise ValueError(f"h, alpha, beta and gamma must be {expected}, not {shapes}")
+    exact = torch.promote_types(h.dtype, torch.float32)
+    scales = (gamma.to(exact)[:, None] * graph.shares(exact)).sum(dim=0)
+    return _GatedMessage.apply(
+        graph.adjacency,
+        scales,
+        h.contiguous(),
+        alpha.to(exact).contiguous(),
+        beta.to(exact) / width,
+    )
+
+
+class _GatedMessage(torch.autograd.Function):
+    """a_i = sum_j scale_ij E_ij h_j. Here beta weighs the sum of |h_i - h_j|, not its mean."""
+
+    @staticmethod
+    def forward(ctx: Any, edges: Sparse, scales: Tensor, h: Tensor, *gate: Tensor) -> Tensor:
+        out, gates = kernels_for(h).gated_message(edges, scales, h, *gate)
+        ctx.edges = edges
+        ctx.save_for_backward(scales, h, *gate, gates)
+        return out
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        backward = kernels_for(grad).gated_message_backward
+        return None, *backward(ctx.edges, *ctx.saved_tensors, grad.contiguous())
