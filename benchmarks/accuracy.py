@@ -3,7 +3,7 @@
 python benchmarks/accuracy.py misl_ohsumed misl_snippets --variant full --variant inductive
 """
 
-from statistics import median
+from statistics import fmean
 
 import click
 from record import SCRATCH, record
@@ -23,7 +23,9 @@ def summary(variant: Variant) -> dict[str, object]:
         "std": dict(variant.std),
         "accuracy_by_seed": [run.accuracy for run in variant.runs],
         "best_epoch_by_seed": [run.best.epoch for run in variant.runs],
-        "median_seconds": round(median(run.seconds for run in variant.runs)),
+        "learned": {
+            key: fmean(run.learned[key] for run in variant.runs) for key in variant.runs[0].learned
+        },
         "resources": variant.provenance.resources,
     }
 

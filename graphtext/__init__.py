@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graphtext.data import Dataset, Example, Partition, Split
     from graphtext.errors import GraphtextError
-    from graphtext.graphs import Batch, Builder, Corpus, CorpusGraph
+    from graphtext.graphs import Batch, Builder, Corpus, CorpusGraph, Edges
     from graphtext.nn import Encoder, Fusion, Loss, Readout, Step
     from graphtext.pipeline import Pipeline
     from graphtext.plugins import register
@@ -26,6 +26,7 @@ __all__ = [
     "CorpusGraph",
     "Dataset",
     "Document",
+    "Edges",
     "Encoder",
     "Example",
     "Fusion",

@@ -2,6 +2,8 @@
 
 import importlib
 import importlib.util
+import inspect
+import marshal
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -11,6 +13,7 @@ from pathlib import Path
 from graphtext import progress, registry
 from graphtext.errors import GraphtextError
 from graphtext.registry import P
+from graphtext.resources.files import digest, file_digest
 
 ENTRY_POINT_GROUP = "graphtext.plugins"
 
@@ -33,6 +36,18 @@ def load_parts(plugins: Iterable[str] = ()) -> None:
                 importlib.import_module(plugin)
         except Exception as error:
             raise GraphtextError(_failure(plugin, error)) from error
+
+
+def is_plugin(part: type) -> bool:
+    return part.__module__.partition(".")[0] != "graphtext"
+
+
+def source_digest(part: type) -> str:
+    """Identify a plugin's code, so that editing it invalidates what it made."""
+    if file := getattr(inspect.getmodule(part), "__file__", None):
+        return file_digest(Path(file))
+    methods = filter(inspect.isfunction, vars(part).values())  # A notebook's class has no file.
+    return digest([marshal.dumps(method.__code__).hex() for method in methods])
 
 
 def _load_built_in() -> None:

@@ -1,6 +1,6 @@
 """The kinds of part, and the names under which recipes find them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
@@ -15,11 +15,21 @@ class Part:
     """Arguments that the toolkit passes to a constructor that names them; the rest are options."""
     settings: ClassVar[Mapping[str, Any]] = {}
     """Options that every part of the kind takes, with their types. They are set as attributes."""
+    fingerprint = ""
+    """A digest of the options and the code that a recipe built the part from."""
 
     def resources(self) -> dict[str, str]:
         """Fetch what the part reads from outside, and name each item with its version or digest."""
-        held = (value for value in vars(self).values() if isinstance(value, Part))
-        return {name: version for part in held for name, version in part.resources().items()}
+        return {name: mark for part in self._held() for name, mark in part.resources().items()}
+
+    def identity(self) -> list[object]:
+        """All that the part's output depends on, besides its input and what it has learned."""
+        return [self.fingerprint, self.resources(), *(part.identity() for part in self._held())]
+
+    def _held(self) -> Iterator["Part"]:
+        for value in vars(self).values():
+            items = value.values() if isinstance(value, dict) else [value]
+            yield from (item for item in items if isinstance(item, Part))
 
 
 P = TypeVar("P", bound=Part)
@@ -61,11 +71,12 @@ REGISTRIES = {
     for registry in (
         Registry("dataset", "labelled texts"),
         Registry("split", "which texts train, validate and test"),
-        Registry("annotator", "text to words, tags and mentions"),
+        Registry("annotator", "text to words, tags, syntax and mentions"),
         Registry("vectors", "a vector for each word or entity"),
         Registry("linker", "the entities in a text"),
         Registry("augmenter", "a changed copy of a text"),
         Registry("builder", "texts to a graph"),
+        Registry("edges", "a builder of one type of edge among a text's tokens"),
         Registry("encoder", "node vectors to better node vectors"),
         Registry("fusion", "several branches to one"),
         Registry("readout", "node vectors to document vectors"),

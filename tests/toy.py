@@ -11,6 +11,7 @@ from graphtext.recipe import Cookbook
 from graphtext.text.vectors import Table
 
 RECIPE = str(Path(__file__).with_name("toy.yaml"))
+TEXTGSL = str(Path(__file__).with_name("toy_textgsl.yaml"))
 STOP_WORDS = {"the", "of", "a", "in", ".", ","}
 TOPICS = {
     "01": ["tax", "levy", "duty", "rebate", "credit", "excise"],
@@ -23,11 +24,12 @@ FILLER = ["the", "of", "a", "new", "small", "firm", "rural", "young", "plan", "y
 def document(text, mentions=()):
     words = text.lower().split()
     content = [word not in STOP_WORDS for word in words]
-    return graphtext.Document(text, words, content, [f"T{len(w)}" for w in words], mentions)
+    tags, heads = [f"T{len(word)}" for word in words], [n // 2 for n in range(len(words))]
+    return graphtext.Document(text, words, content, tags, mentions, heads)
 
 
-def recipe(*settings):
-    return Cookbook(RECIPE, settings).resolve()["full"]
+def recipe(*settings, of=RECIPE):
+    return Cookbook(of, settings).resolve()["full"]
 
 
 class Given(graphtext.Vectors):

@@ -23,6 +23,8 @@ class Run(Scores):
     best: Checkpoint
     history: list[Checkpoint]
     confusion: list[list[int]]
+    learned: dict[str, float]
+    """What the layers report of themselves, such as the weight of each type of edge."""
 
 
 class Provenance(BaseModel):

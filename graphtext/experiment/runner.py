@@ -19,9 +19,10 @@ from graphtext.errors import GraphtextError
 from graphtext.experiment.folder import FolderTakenError, ResultsFolder
 from graphtext.experiment.results import Provenance, Results, Run, Variant
 from graphtext.pipeline import Pipeline
-from graphtext.pipeline.provenance import plugin_digests
 from graphtext.recipe import Cookbook, Recipe
 from graphtext.recipe.schema import DataPlan
+from graphtext.recipe.spec import plugin_digests
+from graphtext.resources.cache import cache_folder
 from graphtext.resources.files import digest
 from graphtext.training.metrics import score
 
@@ -64,8 +65,13 @@ class Experiment:
                     f"{name}: {len(finished)} finished in {folder.path}, {len(seeds)} to go"
                 )
             for seed in progress.track(seeds, f"Seeds of {name}"):
-                run, pipeline = trial.run(seed)
+                key = digest(
+                    self._planned.variants[name].provenance.model_dump(), seed, str(trial.device)
+                )
+                snapshot = cache_folder() / "snapshots" / f"{key[:32]}.pt"
+                run, pipeline = trial.run(seed, snapshot)
                 folder.record(name, run, pipeline)
+                snapshot.unlink(missing_ok=True)
                 progress.note(f"{name}, seed {seed}: {run.accuracy:.2%} in {run.seconds:.0f} s")
         stored = folder.read().variants
         return {name: stored[name] for name in self._trials}
@@ -106,14 +112,14 @@ class _Trial:
             provenance=provenance,
         )
 
-    def run(self, seed: int) -> tuple[Run, Pipeline]:
+    def run(self, seed: int, snapshot: Path) -> tuple[Run, Pipeline]:
         start, partition = time.perf_counter(), self.partition(seed)
         rows = {
             name: [self.examples[row] for row in part] for name, part in vars(partition).items()
         }
         pipeline = Pipeline(self.recipe, self.device)
         unlabelled = [example.text for example in rows["unlabelled"]]
-        fit = pipeline.fit(rows["train"], rows["validation"], unlabelled, seed)
+        fit = pipeline.fit(rows["train"], rows["validation"], unlabelled, seed, snapshot)
         documents = pipeline.annotate([example.text for example in rows["test"]])
         predicted = [pipeline.classes[c] for c in pipeline.probabilities(documents).argmax(axis=1)]
         truth = [example.label for example in rows["test"]]
@@ -127,5 +133,6 @@ class _Trial:
             best=fit.best,
             history=fit.history,
             confusion=confusion_matrix(truth, predicted, labels=self.classes).tolist(),
+            learned=pipeline.model.tree.findings(),
         )
         return run, pipeline

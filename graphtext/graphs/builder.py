@@ -1,20 +1,21 @@
 """What a builder is, and what it hands to the model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Protocol
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from graphtext.ops import Sparse
+from graphtext.ops import Multigraph, Sparse
 from graphtext.registry import Part
 from graphtext.text import Document, Layer
 
-NodeSet = Literal["terms", "documents"]
-"""What a branch has one vector for: the terms of a corpus graph, or whole documents."""
+NodeSet = Literal["terms", "tokens", "documents"]
+"""What a branch has one vector for: a corpus graph's terms, the texts' tokens, or whole texts."""
 
 State = dict[str, NDArray[Any] | list[str]]
 """What a builder has learned, in types that are saved without pickle."""
@@ -33,20 +34,27 @@ class Corpus:
 class Batch:
     """The graph behind some documents. Its tensors are on the model's device."""
 
-    graph: Any
-    """The DGL graph, on the CPU."""
-    adjacency: Sparse
-    """[nodes, nodes]: the same edges with their weights, in the form that `ops` reads."""
+    make_graph: Callable[[], Any]
+    edges: Multigraph
+    """The edges of `graph`, with their weights and types, in the form that `ops` reads."""
     features: Tensor
     """[nodes, width]"""
     terms: Tensor
     """[nodes]: each node's place in the vocabulary, or the vocabulary's size if it has none."""
     membership: Sparse
-    """[documents, nodes]: how much each node counts in each document."""
+    """[documents, nodes]: how much each node counts in each document. Tokens are in order."""
+
+    @cached_property
+    def graph(self) -> Any:
+        """The DGL heterograph, on the CPU. For tokens, `dgl.unbatch` gives one for each text."""
+        return self.make_graph()
 
 
 class Graphs(Protocol):
     """The result of `Builder.transform`."""
+
+    lengths: NDArray[Any]
+    """The tokens that each document adds to a batch, or zeros if documents share their nodes."""
 
     def batch(self, rows: NDArray[Any]) -> Batch:
         """The graph behind the documents at `rows`, in that order."""
@@ -75,8 +83,18 @@ class Builder(Part, ABC):
     @abstractmethod
     def vocabulary_size(self) -> int: ...
 
+    @property
+    @abstractmethod
+    def edge_types(self) -> list[str]:
+        """The names behind the numbers in `Batch.edges.types`."""
+
     @abstractmethod
     def state(self) -> State: ...
 
     @abstractmethod
     def restore(self, state: State) -> None: ...
+
+
+def within(state: State, prefix: str) -> State:
+    """The state of an inner part, which its owner has stored under `prefix`."""
+    return {key.removeprefix(prefix): item for key, item in state.items() if key.startswith(prefix)}

@@ -16,7 +16,8 @@ from torch import Tensor
 from graphtext._dgl import dgl
 from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, State
 from graphtext.graphs.pmi import positive_pmi
-from graphtext.ops import Sparse
+from graphtext.graphs.tfidf import idf, term_counts
+from graphtext.ops import Multigraph, Sparse
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix, centre_of, standardise
 
@@ -60,10 +61,9 @@ class CorpusGraph(Builder):
         vectors = self.embed(self.vocabulary)
         centre = centre_of(vectors)
         edges = scipy.sparse.coo_array(self.connect(sequences, standardise(vectors, centre)))
-        frequencies = np.array([*(counts[term] for term in self.vocabulary), 1])
         self._fitted = _Fitted(
             ignored=sorted(term for term, n in counts.items() if n > ceiling),
-            idf=(np.log((1 + len(texts)) / (1 + frequencies)) + 1).astype(np.float32),
+            idf=idf([counts[term] for term in self.vocabulary], len(texts)),
             centre=centre,
             edges=np.stack([edges.col, edges.row]).astype(np.int64),
             weights=edges.data.astype(np.float32),
@@ -81,7 +81,7 @@ class CorpusGraph(Builder):
             {relation: tuple(torch.tensor(fitted.edges))}, {self.node_type: self.vocabulary_size}
         )
         graph.edata["weight"] = torch.tensor(fitted.weights)
-        tfidf = _term_counts(texts, names) @ scipy.sparse.diags_array(fitted.idf[places])
+        tfidf = term_counts(texts, names) @ scipy.sparse.diags_array(fitted.idf[places])
         return _SharedGraph(
             graph, torch.tensor(features, dtype=torch.float32, device=device), tfidf
         )
@@ -93,6 +93,10 @@ class CorpusGraph(Builder):
     @property
     def vocabulary_size(self) -> int:
         return len(self.vocabulary)
+
+    @property
+    def edge_types(self) -> list[str]:
+        return [self.edge_type]
 
     def state(self) -> State:
         return {"vocabulary": self.vocabulary, **vars(self._fitted)}
@@ -119,7 +123,8 @@ class _SharedGraph:
 
     def __init__(self, graph: Any, features: Tensor, tfidf: Any) -> None:
         self._graph, self._features, self._tfidf = graph, features, tfidf
-        self._padded: dict[int, tuple[Any, Sparse]] = {}
+        self._padded: dict[int, tuple[Any, Multigraph]] = {}
+        self.lengths = np.zeros(tfidf.shape[0], np.int64)
 
     def batch(self, rows: NDArray[Any]) -> Batch:
         device, known, tfidf = self._features.device, self._graph.num_nodes(), self._tfidf[rows]
@@ -127,19 +132,12 @@ class _SharedGraph:
         size = len(used) + (known - len(used)) % self.BLOCK
         if size not in self._padded:
             graph = dgl.add_nodes(self._graph, size - known)
-            self._padded[size] = graph, Sparse.from_dgl(graph).to(device)
+            self._padded[size] = graph, Multigraph.of(Sparse.from_dgl(graph)).to(device)
+        graph, edges = self._padded[size]
         features = self._features.index_select(
             0, torch.tensor(np.resize(used, size), device=device)
         )
         terms = torch.arange(size, device=device).clamp(max=known)
         entries = tfidf.data, np.searchsorted(used, tfidf.indices), tfidf.indptr
         membership = Sparse.from_scipy(scipy.sparse.csr_array(entries, (len(rows), size)))
-        return Batch(*self._padded[size], features, terms, membership.to(device))
-
-
-def _term_counts(texts: list[list[str]], names: list[str]) -> Any:
-    index = {name: column for column, name in enumerate(names)}
-    columns = np.fromiter((index[term] for terms in texts for term in terms), np.int64)
-    rows = np.repeat(np.arange(len(texts)), [len(terms) for terms in texts])
-    ones = np.ones(len(columns), np.float32)
-    return scipy.sparse.csr_array((ones, (rows, columns)), shape=(len(texts), len(names)))
+        return Batch(lambda: graph, edges, features, terms, membership.to(device))

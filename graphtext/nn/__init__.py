@@ -1,6 +1,20 @@
 """The model, and the encoders, fusions, readouts and losses that it is composed from."""
 
-from graphtext.nn import fusions, gcn, hard_aware, neighborhood, readouts, sample_invariant
+from graphtext.nn import (
+    attention_readout,
+    bigru,
+    cross_entropy,
+    fusions,
+    gated,
+    gcn,
+    hard_aware,
+    lstm,
+    neighborhood,
+    projection,
+    readouts,
+    sample_invariant,
+    transformer,
+)
 from graphtext.nn.model import Branch, Head, Model
 from graphtext.nn.objective import Loss, Objective, Step
 from graphtext.nn.parts import Encoder, Fusion, Readout
@@ -15,10 +29,17 @@ __all__ = [
     "Objective",
     "Readout",
     "Step",
+    "attention_readout",
+    "bigru",
+    "cross_entropy",
     "fusions",
+    "gated",
     "gcn",
     "hard_aware",
+    "lstm",
     "neighborhood",
+    "projection",
     "readouts",
     "sample_invariant",
+    "transformer",
 ]

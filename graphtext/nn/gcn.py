@@ -25,7 +25,7 @@ class GCN(Encoder):
     positive, each term of the vocabulary adds that multiple of a learned vector to its first H W.
     """
 
-    accepts = ("terms",)
+    accepts = ("terms", "tokens")
 
     def __init__(
         self,
@@ -46,13 +46,14 @@ class GCN(Encoder):
         self._matrices: WeakKeyDictionary[ops.Sparse, ops.Sparse] = WeakKeyDictionary()
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
-        if batch.adjacency not in self._matrices:
-            self._matrices[batch.adjacency] = propagation(batch.adjacency, self.keep)
+        adjacency = batch.edges.adjacency
+        if adjacency not in self._matrices:
+            self._matrices[adjacency] = propagation(adjacency, self.keep)
         for depth, (linear, bias) in enumerate(zip(self.linears, self.biases, strict=True)):
             x = linear(x.relu() if depth else x)
             if self.learned and not depth:
                 x = x.add(functional.embedding(batch.terms, self.offsets, -1), alpha=self.learned)
-            x = ops.spmm(self._matrices[batch.adjacency], x) + bias
+            x = ops.spmm(self._matrices[adjacency], x) + bias
         return x
 
 

@@ -1,42 +1,62 @@
 """The one model class: a tree of branches under a linear head."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from torch import Tensor, nn
 
 from graphtext.graphs import Batch
-from graphtext.nn.parts import Encoder, Fusion, Readout
+from graphtext.nn.parts import Encoder, Fusion, Layer, Readout
 
 
 class Branch(nn.Module):
-    """A graph's features or a fusion of branches, then an optional encoder and readout."""
+    """A graph's features, then a stem, fused branches, an encoder and a readout, each optional.
+
+    A branch that has no `source` starts from its parent's stem.
+    """
 
     def __init__(
         self,
+        *,
+        source: str | None,
         graph: str | None,
-        branches: Sequence["Branch"],
-        fusion: Fusion | None,
-        encoder: Encoder | None,
-        readout: Readout | None,
         width: int,
+        stem: Encoder | None = None,
+        branches: Mapping[str, "Branch"] | None = None,
+        fusion: Fusion | None = None,
+        encoder: Encoder | None = None,
+        readout: Readout | None = None,
     ) -> None:
-        """`graph` names the graph whose nodes the layers see, and is None for documents."""
+        """`graph` names the graph whose nodes the last three layers see, or is None for texts."""
         super().__init__()
-        self.graph, self.width = graph, width
-        self.branches = nn.ModuleList(branches)
-        self.fusion, self.encoder, self.readout = fusion, encoder, readout
+        self.source, self.graph, self.width = source, graph, width
+        self.names, self.branches = list(branches or {}), nn.ModuleList((branches or {}).values())
+        self.stem, self.fusion, self.encoder, self.readout = stem, fusion, encoder, readout
 
-    def forward(self, batches: Mapping[str, Batch]) -> Tensor:
+    def forward(self, batches: Mapping[str, Batch], x: Tensor | None = None) -> Tensor:
+        if self.source:
+            x = batches[self.source].features
+            if self.stem is not None:
+                x = self.stem(x, batches[self.source])
         batch = batches[self.graph] if self.graph else None
         if self.fusion is not None:
-            x = self.fusion([branch(batches) for branch in self.branches], batch)
-        else:
-            assert batch is not None
-            x = batch.features
+            x = self.fusion([branch(batches, x) for branch in self.branches], batch)
         for layer in (self.encoder, self.readout):
             if layer is not None:
                 x = layer(x, batch)
+        assert x is not None
         return x
+
+    def findings(self) -> dict[str, float]:
+        """Those of each layer, under its key path in the recipe."""
+        owners: dict[str, Layer | Branch] = {
+            **{key: layer for key, layer in self.named_children() if isinstance(layer, Layer)},
+            **{f"branches.{n}": b for n, b in zip(self.names, self.branches, strict=True)},  # type: ignore[misc]
+        }
+        return {
+            f"{key}.{name}": value
+            for key, owner in owners.items()
+            for name, value in owner.findings().items()
+        }
 
 
 class Head(nn.Module):

@@ -17,12 +17,16 @@ class Layer(nn.Module, Part):
     width: int
     """The width of the output. The constructor sets it."""
 
+    def findings(self) -> dict[str, float]:
+        """Learned values that a reader may want to see. They go into a run's results."""
+        return {}
+
 
 class Encoder(Layer):
     """`forward(x, batch)` maps [nodes, in_width] to [nodes, width]."""
 
     kind = "encoder"
-    supplied = ("in_width", "vocabulary_size")
+    supplied = ("in_width", "vocabulary_size", "edge_types")
 
 
 class Fusion(Layer):

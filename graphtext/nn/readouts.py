@@ -1,5 +1,7 @@
 """Readouts pool node vectors into document vectors."""
 
+from dataclasses import replace
+
 from pydantic import PositiveFloat
 from torch import Tensor
 from torch.nn import functional
@@ -14,11 +16,32 @@ from graphtext.registry import register
 class TfidfReadout(Readout):
     """The TF-IDF-weighted sum of a text's nodes, scaled to `length`; zero if it has none."""
 
-    accepts = ("terms",)
-
     def __init__(self, in_width: int, length: PositiveFloat = 1.0) -> None:
         super().__init__()
         self.width, self.length = in_width, length
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
         return self.length * functional.normalize(ops.spmm(batch.membership, x), eps=1e-6)
+
+
+@register("readout", "mean")
+class MeanReadout(Readout):
+    """The mean of a text's nodes; zero if it has none."""
+
+    def __init__(self, in_width: int) -> None:
+        super().__init__()
+        self.width = in_width
+
+    def forward(self, x: Tensor, batch: Batch) -> Tensor:
+        return mean_pool(x, batch.membership)
+
+
+def mean_pool(x: Tensor, membership: ops.Sparse) -> Tensor:
+    shares = membership.indptr.diff().reciprocal()[membership.row_indices]
+    return ops.spmm(replace(membership, values=shares), x)
+
+
+def max_pool(x: Tensor, membership: ops.Sparse) -> Tensor:
+    return functional.embedding_bag(
+        membership.indices, x, membership.indptr, mode="max", include_last_offset=True
+    )

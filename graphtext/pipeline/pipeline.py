@@ -1,7 +1,6 @@
 """The way from raw text to probabilities: annotate, build graphs, run the model."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -15,10 +14,8 @@ from graphtext.graphs import Corpus
 from graphtext.nn import Model, Objective
 from graphtext.pipeline import storage
 from graphtext.pipeline.assembly import assemble
-from graphtext.pipeline.provenance import plugin_digests
 from graphtext.recipe import Recipe
-from graphtext.recipe.spec import plain
-from graphtext.resources.cache import cached_by_text
+from graphtext.resources.memo import cached_by_text
 from graphtext.text import Document
 from graphtext.training import Fit, Inputs, Task
 
@@ -48,16 +45,14 @@ class Pipeline:
 
     def annotate(self, texts: Sequence[str]) -> list[Document]:
         """Annotate through the cache."""
-        spec = self.recipe.text.annotator
-        code = version("graphtext"), version("spacy"), plugin_digests(spec)
         rows = cached_by_text(
             texts,
-            lambda chunk: [each.layers() for each in self.annotator.annotate(chunk, self.needs)],
-            settings=(plain(spec), self.annotator.resources(), sorted(self.needs), code),
+            lambda missing: map(Document.layers, self.annotator.annotate(missing, self.needs)),
+            settings=(self.annotator.identity(), sorted(self.needs)),
             description="Annotating texts",
-            chunk=512,
+            chunk=128,
         )
-        return [Document(text, **row) for text, row in zip(texts, rows, strict=True)]
+        return [Document.from_cache(text, row) for text, row in zip(texts, rows, strict=True)]
 
     def fit(
         self,
@@ -65,7 +60,9 @@ class Pipeline:
         validation: Sequence[Example],
         unlabelled: Sequence[str] = (),
         seed: int = 0,
+        snapshot: Path | None = None,
     ) -> Fit:
+        """An interrupted call resumes if it is repeated with the same `snapshot` file."""
         labelled = [*train, *validation]
         documents = self.annotate([*(example.text for example in labelled), *unlabelled])
         self.classes = sorted({example.label for example in labelled})
@@ -88,6 +85,7 @@ class Pipeline:
             self.augmenters,
             self.device,
             seed,
+            snapshot,
         )
         return self.recipe.solver.build().fit(self.model, Objective(losses).to(self.device), task)
 
@@ -100,7 +98,7 @@ class Pipeline:
         """[texts, classes], in the order of `classes`. The texts are not cached."""
         if isinstance(texts, str):
             raise TypeError("Pass a list of texts, even for one text.")
-        return self.probabilities(self.annotator.annotate(texts, self.needs))
+        return self.probabilities(list(self.annotator.annotate(texts, self.needs)))
 
     def predict(self, texts: Sequence[str]) -> list[str | None]:
         """The likeliest class of each text, or None for a blank one."""

@@ -41,6 +41,7 @@ class TextPlan:
 @dataclass(frozen=True)
 class BranchPlan:
     graph: str | None = None
+    stem: Spec[Encoder] | None = None
     branches: "dict[str, BranchPlan] | None" = None
     fusion: Spec[Fusion] | None = None
     encoder: Spec[Encoder] | None = None

@@ -3,11 +3,14 @@
 import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
+from importlib.metadata import version
 from typing import Any, Generic, get_type_hints
 
 from pydantic_core import to_jsonable_python
 
+from graphtext.plugins import is_plugin, source_digest
 from graphtext.registry import P, Part
+from graphtext.resources.files import digest
 
 REQUIRED = inspect.Parameter.empty
 
@@ -43,6 +46,7 @@ class Spec(Generic[P]):
         part = self.part(**{name: values[name] for name in _parameters(self.part)})
         for name in self.part.settings:
             setattr(part, name, options[name])
+        part.fingerprint = digest(plain(self), plugin_digests(self), version("graphtext"))
         return part
 
 
@@ -65,6 +69,12 @@ def specs_in(value: Any) -> Iterator[Spec[Any]]:
         yield value
     for child in _children(value).values():
         yield from specs_in(child)
+
+
+def plugin_digests(value: Any) -> dict[str, str]:
+    """A digest of the source of each such part that is not built in."""
+    plugins = (spec for spec in specs_in(value) if is_plugin(spec.part))
+    return {f"{spec.part.kind} {spec.name}": source_digest(spec.part) for spec in plugins}
 
 
 def _children(value: Any) -> dict[str, Any]:

@@ -12,10 +12,12 @@ _Nodes = tuple[str, str | None]
 """A node set, and the graph that it belongs to."""
 
 _DOCUMENTS: _Nodes = ("documents", None)
+_NOTHING: _Nodes = ("nothing", None)
 
 
 def check_wiring(recipe: Recipe, problems: Problems) -> None:
-    if (nodes := _nodes(recipe.model, ("model",), recipe, problems)) not in (None, _DOCUMENTS):
+    nodes = _nodes(recipe.model, _NOTHING, ("model",), recipe, problems)
+    if nodes not in (None, _DOCUMENTS):
         problems.add(("model",), f"yields {_describe(nodes)}, not documents. Add a readout.")
     if recipe.losses == {}:
         problems.add(("losses",), "needs at least one loss.")
@@ -24,27 +26,36 @@ def check_wiring(recipe: Recipe, problems: Problems) -> None:
             problems.add(("losses", name), "needs augmented texts, but there is no augmenter.")
 
 
-def _nodes(branch: BranchPlan, path: KeyPath, recipe: Recipe, problems: Problems) -> _Nodes | None:
+def _nodes(
+    branch: BranchPlan, above: _Nodes | None, path: KeyPath, recipe: Recipe, problems: Problems
+) -> _Nodes | None:
     """What a branch yields, or None where a mistake makes that unknowable."""
     if branch is INVALID or INVALID in (branch.graph, branch.branches):
         return None
-    nodes = None
-    if bool(branch.graph) == bool(branch.branches):
-        problems.add(path, "needs either a `graph` or `branches`.")
-    elif branch.branches:
-        nodes = _joined(branch.branches, path, recipe, problems)
+    nodes = above
+    if branch.graph:
+        nodes = _source(branch.graph, (*path, "graph"), recipe, problems)
+        _check_layer(branch.stem, nodes, (*path, "stem"), problems)
+    elif branch.stem is not None:
+        problems.add((*path, "stem"), "encodes a graph's features, and there is no `graph`.")
+    if branch.branches:
+        nodes = _joined(branch.branches, nodes, path, recipe, problems)
         if branch.fusion is None:
             problems.add((*path, "fusion"), "is required, to join the branches.")
-    elif branch.graph:
-        nodes = _source(branch.graph, (*path, "graph"), recipe, problems)
-        if branch.fusion is not None:
-            problems.add((*path, "fusion"), "joins branches, and there are none.")
+    elif nodes is _NOTHING:
+        problems.add(path, "needs either a `graph` or `branches`.")
+        nodes = None
+    elif branch.fusion is not None:
+        problems.add((*path, "fusion"), "joins branches, and there are none.")
     for key in ("fusion", "encoder", "readout"):
-        layer = getattr(branch, key)
-        if nodes and isinstance(layer, Spec) and nodes[0] not in layer.part.accepts:
-            accepted = " or ".join(layer.part.accepts)
-            problems.add((*path, key), f"{layer.name} works on {accepted}, not {_describe(nodes)}.")
+        _check_layer(getattr(branch, key), nodes, (*path, key), problems)
     return _DOCUMENTS if branch.readout is not None else nodes
+
+
+def _check_layer(layer: Any, nodes: _Nodes | None, path: KeyPath, problems: Problems) -> None:
+    if nodes and isinstance(layer, Spec) and nodes[0] not in layer.part.accepts:
+        accepted = " or ".join(layer.part.accepts)
+        problems.add(path, f"{layer.name} works on {accepted}, not {_describe(nodes)}.")
 
 
 def _source(graph: str, path: KeyPath, recipe: Recipe, problems: Problems) -> _Nodes | None:
@@ -58,10 +69,14 @@ def _source(graph: str, path: KeyPath, recipe: Recipe, problems: Problems) -> _N
 
 
 def _joined(
-    branches: dict[str, BranchPlan], path: KeyPath, recipe: Recipe, problems: Problems
+    branches: dict[str, BranchPlan],
+    above: _Nodes | None,
+    path: KeyPath,
+    recipe: Recipe,
+    problems: Problems,
 ) -> _Nodes | None:
     yields = {
-        name: _nodes(branch, (*path, "branches", name), recipe, problems)
+        name: _nodes(branch, above, (*path, "branches", name), recipe, problems)
         for name, branch in branches.items()
     }
     known = {name: nodes for name, nodes in yields.items() if nodes}

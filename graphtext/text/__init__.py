@@ -1,6 +1,15 @@
 """From raw text to words, vectors, entities and augmented copies."""
 
-from graphtext.text import back_translation, glove, synonyms, tagme, transe, wordnet
+from graphtext.text import (
+    back_translation,
+    glove,
+    spacy_annotator,
+    stanza_annotator,
+    synonyms,
+    tagme,
+    transe,
+    wordnet,
+)
 from graphtext.text.annotators import Annotator
 from graphtext.text.augmenters import Augmenter
 from graphtext.text.document import Document, Layer
@@ -16,6 +25,8 @@ __all__ = [
     "Vectors",
     "back_translation",
     "glove",
+    "spacy_annotator",
+    "stanza_annotator",
     "synonyms",
     "tagme",
     "transe",

@@ -1,21 +1,20 @@
 """Back translation: a text is translated to another language and back."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import Any
 
 from graphtext.errors import GraphtextError
 from graphtext.registry import register
-from graphtext.resources.cache import cached_by_text
-from graphtext.resources.files import digest, file_digest
+from graphtext.resources.files import digest
+from graphtext.resources.hub import HubModel
+from graphtext.resources.memo import cached_by_text
 from graphtext.text.augmenters import Augmenter, Rate
 from graphtext.text.document import Document
 
 MAX_TOKENS = 128
 """Longer texts are not translated: small models ramble on them, and slowly."""
+BATCH_SIZE = 16
 
 
 @register("augmenter", "back_translation")
@@ -50,7 +49,7 @@ class BackTranslation(Augmenter):
             self._round_trip,
             settings=("back_translation", self.resources(), self.language, self.via),
             description="Translating texts there and back",
-            chunk=16,
+            chunk=BATCH_SIZE,
         )
         kept = {
             text: result
@@ -62,13 +61,16 @@ class BackTranslation(Augmenter):
     def __call__(self, document: Document, rng: Random) -> Document | None:
         return self.copies.get(document.text)
 
-    def _round_trip(self, texts: list[str]) -> list[str]:
+    def _round_trip(self, texts: list[str]) -> Iterator[str]:
         if self.back is self.there and self.there.is_marian:
             raise GraphtextError(
                 f"{self.there.name} translates one way only. Name its reverse as back_model."
             )
-        abroad = self.there.translate(texts, self.language, self.via)
-        return self.back.translate(abroad, self.via, self.language)
+        for start in range(0, len(texts), BATCH_SIZE):
+            abroad = self.there.translate(
+                texts[start : start + BATCH_SIZE], self.language, self.via
+            )
+            yield from self.back.translate(abroad, self.via, self.language)
 
 
 def word_overlap(first: str, second: str) -> float:
@@ -77,23 +79,16 @@ def word_overlap(first: str, second: str) -> float:
     return len(ours & theirs) / max(len(ours), len(theirs), 1)
 
 
-class _Translator:
-    """A Hugging Face model, by name or folder, loaded only if a translation is not cached."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @cached_property
-    def version(self) -> str:
-        return file_digest(Path(self.name)) if Path(self.name).is_dir() else "main"
+class _Translator(HubModel):
+    architecture = "AutoModelForSeq2SeqLM"
 
     @property
     def is_marian(self) -> bool:
-        return self._loaded[1].config.model_type == "marian"
+        return self.loaded[1].config.model_type == "marian"
 
     def translate(self, texts: list[str], source: str, target: str) -> list[str]:
         """Greedy translations. One that is too long, or that never ends, comes back empty."""
-        tokenizer, model = self._loaded
+        tokenizer, model = self.loaded
         prompt = "" if self.is_marian else f"translate {source} to {target}: "
         sizes = {text: len(tokenizer.tokenize(text)) for text in texts}
         limits = {text: 2 * size + 4 for text, size in sizes.items() if 0 < size <= MAX_TOKENS}
@@ -110,22 +105,3 @@ class _Translator:
                 if tokenizer.eos_token_id in ids[1 : limit - 1]:
                     results[text] = tokenizer.decode(ids, skip_special_tokens=True)
         return [results.get(text, "") for text in texts]
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        import torch
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            with torch.random.fork_rng(devices=[]):  # A cold cache must not shift the run's seed.
-                return (
-                    transformers.AutoTokenizer.from_pretrained(self.name),
-                    transformers.AutoModelForSeq2SeqLM.from_pretrained(self.name),
-                )
-        except (OSError, ValueError) as error:
-            raise GraphtextError(
-                f"Could not load the translation model {self.name}: {str(error).splitlines()[0]}\n"
-                f"Check https://huggingface.co/{self.name}, or give a folder that holds the model."
-            ) from error

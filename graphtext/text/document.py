@@ -1,12 +1,15 @@
 """An annotated text."""
 
 import sys
+from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import compress
 from typing import Any, Literal, Self
 
-Layer = Literal["tags", "mentions"]
+import numpy as np
+
+Layer = Literal["tags", "heads", "mentions"]
 """Annotation beyond words. It is computed only if a part names it in its `needs`."""
 
 
@@ -23,19 +26,30 @@ class Document:
     """The part of speech of each word."""
     mentions: Sequence[str] = ()
     """Named entities and noun phrases, each as its content words joined by spaces."""
+    heads: Sequence[int] = ()
+    """The position of each word's syntactic head. A root is its own head."""
+    cached: bool = field(default=False, init=False, compare=False)
+    """Whether it came from the cache, so that its graph may go there. No copy inherits this."""
 
     def __post_init__(self) -> None:
         # A corpus repeats few distinct strings many times.
         self.words = tuple(map(sys.intern, self.words))
         self.tags = tuple(map(sys.intern, self.tags))
+        self.heads = array("i", self.heads)
+
+    @classmethod
+    def from_cache(cls, text: str, layers: dict[str, Any]) -> Self:
+        document = cls(text, **layers)
+        document.cached = True
+        return document
 
     @property
     def content_words(self) -> list[str]:
         return list(compress(self.words, self.content))
 
-    def layers(self) -> dict[str, Any]:
-        """Every field but the text."""
-        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+    def layers(self) -> dict[str, list[Any]]:
+        """The annotation, without the text."""
+        return {each.name: list(getattr(self, each.name)) for each in fields(self)[1:] if each.init}
 
     def keep(self, mask: Sequence[bool]) -> Self:
         """A copy with only the words at which `mask` is true."""
@@ -44,4 +58,15 @@ class Document:
             words=tuple(compress(self.words, mask)),
             content=tuple(compress(self.content, mask)),
             tags=tuple(compress(self.tags, mask)),
+            heads=_reattach(self.heads, mask) if self.heads else (),
         )
+
+
+def _reattach(heads: Sequence[int], mask: Sequence[bool]) -> list[int]:
+    """Each kept word's nearest kept ancestor, or itself, by position among the kept words."""
+    kept, parents, own = np.array(mask), np.asarray(heads), np.arange(len(heads))
+    nearest = np.where(kept, own, parents)
+    for _ in range(len(heads).bit_length()):  # Each round doubles the distance climbed.
+        nearest = nearest[nearest]
+    ancestors = np.where(kept[nearest[parents]], nearest[parents], own)
+    return (kept.cumsum() - 1)[ancestors[kept]].tolist()

@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import requests
@@ -11,7 +11,7 @@ from requests.adapters import HTTPAdapter, Retry
 
 from graphtext.errors import GraphtextError
 from graphtext.registry import register
-from graphtext.resources.cache import cached_by_text
+from graphtext.resources.memo import cached_by_text
 from graphtext.text.document import Document
 from graphtext.text.linkers import NELL_995, Linker
 from graphtext.text.transe import surface_name
@@ -72,7 +72,7 @@ class Tagme(Linker):
         )
         return [name for name in names if name in self.entities]
 
-    def _ask(self, texts: list[str]) -> list[dict[str, object]]:
+    def _ask(self, texts: list[str]) -> Iterator[dict[str, object]]:
         if not (token := os.environ.get(TOKEN_VARIABLE)):
             raise GraphtextError(
                 f"The tagme linker needs your D4Science token in {TOKEN_VARIABLE}. "
@@ -80,7 +80,8 @@ class Tagme(Linker):
             )
         with requests.Session() as session:
             session.mount(self.url, HTTPAdapter(max_retries=_RETRY))
-            return [self._post(session, text, token).model_dump() for text in texts]
+            for text in texts:
+                yield self._post(session, text, token).model_dump()
 
     def _post(self, session: requests.Session, text: str, token: str) -> _Reply:
         if not text.strip():

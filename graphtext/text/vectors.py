@@ -65,7 +65,7 @@ class SpacyVectors(Vectors):
         return {self.pipeline: pipeline_version(self.pipeline)}
 
     def load(self) -> Table:
-        from spacy.strings import hash_string
+        from spacy.strings import get_string_id
         from spacy.vectors import Vectors as Store
 
         store = Store().from_disk(pipeline_folder(self.pipeline) / "vocab", exclude=["strings"])
@@ -78,7 +78,7 @@ class SpacyVectors(Vectors):
         def find(word: str) -> int | None:
             # spaCy's keys are cased, and names, acronyms and German nouns may lack a lower form.
             for form in (word, word.capitalize(), word.upper()):
-                if (row := rows.get(hash_string(form))) is not None:
+                if (row := rows.get(get_string_id(form))) is not None:
                     return int(row)
             return None
 

@@ -2,20 +2,25 @@
 
 import copy
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from torch import Tensor
 from torch.nn import functional
+from torch.nn.utils import clip_grad_norm_
 
 from graphtext import progress
 from graphtext.errors import GraphtextError
 from graphtext.nn import Model, Objective
 from graphtext.registry import register
 from graphtext.training.sampler import Draw, Sampler
+from graphtext.training.schedule import Schedule, rate
+from graphtext.training.snapshots import Snapshots
 from graphtext.training.solver import Checkpoint, Fit, Solver, Task
 
 
@@ -24,11 +29,17 @@ from graphtext.training.solver import Checkpoint, Fit, Solver, Task
 class Gradient(Solver):
     """Adam, with early stopping on the validation texts and the best weights restored."""
 
+    optimiser: Literal["adam", "adamw"] = "adam"
     lr: PositiveFloat = 1e-3
+    schedule: Schedule = "constant"
     weight_decay: NonNegativeFloat = 0.0
+    clip: PositiveFloat | None = None
+    """The largest norm of the whole gradient."""
     epochs: PositiveInt = 100
     batch_size: PositiveInt | None = 64
     """Labelled texts in a step; None for all of them."""
+    batch_tokens: PositiveInt = 8192
+    """The most tokens, padding included, in a step's labelled texts and in its further texts."""
     unlabelled: NonNegativeInt = 0
     """Further texts in a step, for the losses that need no labels."""
     copies: PositiveInt = 4
@@ -39,55 +50,105 @@ class Gradient(Solver):
     """Epochs without improvement after which to stop; None to run them all."""
 
     def fit(self, model: Model, objective: Objective, task: Task) -> Fit:
-        sampler = Sampler(
+        training, snapshots = (
+            _Training(self, model, objective, task),
+            Snapshots(task.snapshot, task.device),
+        )
+        if state := snapshots.restore():
+            training.restore(state)
+            progress.note(f"Resuming after epoch {training.epoch}")
+        with progress.task("Training", self.epochs) as advance:
+            advance(training.epoch)
+            while not training.finished:
+                training.run_epoch(advance)
+                snapshots.offer(training.state())
+        model.load_state_dict(training.best_weights)
+        return Fit(training.best, training.history)
+
+
+class _Training:
+    """A training under way."""
+
+    def __init__(self, settings: Gradient, model: Model, objective: Objective, task: Task) -> None:
+        self.settings, self.model, self.objective = settings, model, objective
+        self.sampler = Sampler(
             task,
-            self.batch_size,
-            self.unlabelled if objective.needs_unlabelled else 0,
-            self.copies if objective.needs_augmented else 0,
+            settings.batch_size,
+            settings.batch_tokens,
+            settings.unlabelled if objective.needs_unlabelled else 0,
+            settings.copies if objective.needs_augmented else 0,
         )
-        labels = torch.tensor([*task.train_labels, *task.validation_labels], device=task.device)
-        validation = np.arange(len(task.train_labels), len(labels))
-        parameters = [*model.parameters(), *objective.parameters()]
-        optimiser = torch.optim.Adam(
-            parameters, self.lr, weight_decay=self.weight_decay, fused=True
+        self.labels = torch.tensor(
+            [*task.train_labels, *task.validation_labels], device=task.device
+        )
+        self.validation = np.arange(len(task.train_labels), len(self.labels))
+        self.parameters = [*model.parameters(), *objective.parameters()]
+        adam = torch.optim.AdamW if settings.optimiser == "adamw" else torch.optim.Adam
+        self.optimiser = adam(self.parameters, weight_decay=settings.weight_decay, fused=True)
+        self.epoch = 0
+        self.history: list[Checkpoint] = []
+        self.best_weights: dict[str, Tensor] = {}
+
+    @property
+    def best(self) -> Checkpoint:
+        """Loss breaks ties of accuracy, which are common on few texts."""
+        by_accuracy = self.settings.monitor == "accuracy"
+        return min(
+            self.history, key=lambda p: (-p.validation_accuracy * by_accuracy, p.validation_loss)
         )
 
-        def step(draw: Draw) -> float:
-            z = model.tree(sampler.inputs.batch(np.concatenate([draw.texts, draw.copies])))
-            vectors, augmented = z.split([len(draw.texts), len(draw.copies)])
-            loss = objective(model.head, vectors, augmented, labels[draw.labelled])
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            return _finite(loss.item(), "training")
+    @property
+    def finished(self) -> bool:
+        stale = self.history[-1].epoch - self.best.epoch if self.history else 0
+        return self.epoch == self.settings.epochs or stale >= (self.settings.patience or math.inf)
 
-        def validate(epoch: int, train_loss: float) -> Checkpoint:
-            logits, truth = sampler.inputs.logits(model, validation), labels[validation]
-            loss = _finite(functional.cross_entropy(logits, truth).item(), "validation")
-            accuracy = (logits.argmax(dim=1) == truth).sum().item() / len(truth)
-            return Checkpoint(epoch, train_loss, loss, accuracy)
+    def run_epoch(self, advance: Callable[[float], None]) -> None:
+        settings, draws, losses = self.settings, self.sampler.epoch(), []
+        self.model.train()
+        for number, draw in enumerate(draws):
+            done = (self.epoch + (number + 0.5) / len(draws)) / settings.epochs
+            losses.append(self._step(draw, settings.lr * rate(settings.schedule, done)))
+            advance(1 / len(draws))
+        self.epoch += 1
+        if self.epoch % settings.validate_every == 0 or self.epoch == settings.epochs:
+            self.history.append(self._validate(fmean(losses)))
+            if self.best is self.history[-1]:
+                self.best_weights = copy.deepcopy(self.model.state_dict())
 
-        history: list[Checkpoint] = []
-        for epoch in progress.track(range(1, self.epochs + 1), "Training"):
-            model.train()
-            train_loss = fmean(step(draw) for draw in sampler.epoch())
-            if epoch % self.validate_every and epoch < self.epochs:
-                continue
-            history.append(validate(epoch, train_loss))
-            best = min(history, key=self._shortfall)
-            if best is history[-1]:
-                weights = copy.deepcopy(model.state_dict())
-            elif self.patience and epoch - best.epoch >= self.patience:
-                break
-        model.load_state_dict(weights)
-        return Fit(best, history)
+    def state(self) -> dict[str, Any]:
+        return {
+            **{key: getattr(self, key).state_dict() for key in ("model", "objective", "optimiser")},
+            "epoch": self.epoch,
+            "history": [astuple(point) for point in self.history],
+            "best_weights": self.best_weights,
+            "sampler": self.sampler.rng.bit_generator.state,
+        }
 
-    def _shortfall(self, point: Checkpoint) -> tuple[float, float]:
-        """Lower is better. Loss breaks ties of accuracy, which are common on few texts."""
-        return (
-            -point.validation_accuracy if self.monitor == "accuracy" else 0,
-            point.validation_loss,
-        )
+    def restore(self, state: dict[str, Any]) -> None:
+        for key in ("model", "objective", "optimiser"):
+            getattr(self, key).load_state_dict(state[key])
+        self.epoch, self.best_weights = state["epoch"], state["best_weights"]
+        self.history = [Checkpoint(*point) for point in state["history"]]
+        self.sampler.rng.bit_generator.state = state["sampler"]
+
+    def _step(self, draw: Draw, lr: float) -> float:
+        z = self.model.tree(self.sampler.inputs.batch(np.r_[draw.texts, draw.copies]))
+        vectors, augmented = z.split([len(draw.texts), len(draw.copies)])
+        loss = self.objective(self.model.head, vectors, augmented, self.labels[draw.labelled])
+        self.optimiser.zero_grad()
+        loss.backward()
+        if self.settings.clip:
+            clip_grad_norm_(self.parameters, self.settings.clip)
+        self.optimiser.param_groups[0]["lr"] = lr
+        self.optimiser.step()
+        return _finite(loss.item(), "training")
+
+    def _validate(self, train_loss: float) -> Checkpoint:
+        logits = self.sampler.inputs.logits(self.model, self.validation)
+        truth = self.labels[self.validation]
+        loss = _finite(functional.cross_entropy(logits, truth).item(), "validation")
+        accuracy = (logits.argmax(dim=1) == truth).sum().item() / len(truth)
+        return Checkpoint(self.epoch, train_loss, loss, accuracy)
 
 
 def _finite(loss: float, name: str) -> float:

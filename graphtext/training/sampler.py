@@ -1,7 +1,6 @@
 """The batches of an epoch: labelled texts, some unlabelled ones, and an augmented copy of each."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from graphtext import progress
 from graphtext.text.augmenters import augment
+from graphtext.training.buckets import buckets, fitting
 from graphtext.training.solver import Inputs, Task
 
 
@@ -28,10 +28,15 @@ class Draw:
 class Sampler:
     """Copies are made once, `copies` of each text, so that a step builds no graph."""
 
-    def __init__(self, task: Task, batch_size: int | None, unlabelled: int, copies: int) -> None:
-        self._rng = np.random.default_rng(task.seed)
+    POOL = 16
+    """Batches that are sorted together. Length often tells the class, so sorting all would hurt."""
+
+    def __init__(
+        self, task: Task, batch_size: int | None, tokens: int, unlabelled: int, copies: int
+    ) -> None:
+        self.rng = np.random.default_rng(task.seed)
         self._labelled, self._originals = len(task.train_labels), len(task.documents)
-        self._steps = math.ceil(self._labelled / (batch_size or self._labelled))
+        self._batch_size, self._tokens = batch_size or self._labelled, tokens
         self._unlabelled = min(unlabelled, self._originals - self._labelled)
         self._copies = copies
         documents = list(task.documents)
@@ -44,15 +49,29 @@ class Sampler:
         with progress.task("Mapping texts to graphs"):
             self.inputs = Inputs(task.builders, documents, task.device)
 
-    def epoch(self) -> Iterator[Draw]:
-        rng, pool = self._rng, self._originals - self._labelled
-        for labelled in np.array_split(rng.permutation(self._labelled), self._steps):
-            others = self._labelled + rng.choice(pool, self._unlabelled, replace=False)
-            texts = np.concatenate([labelled, others])
-            yield Draw(labelled, texts, self._copies_of(texts))
+    def epoch(self) -> list[Draw]:
+        return [self._draw(labelled) for labelled in self._batches()]
+
+    def _batches(self) -> list[NDArray[Any]]:
+        order, lengths, size = (
+            self.rng.permutation(self._labelled),
+            self.inputs.lengths,
+            self._batch_size,
+        )
+        if not lengths.any():
+            return np.array_split(order, math.ceil(len(order) / size))
+        pools = np.split(order, range(self.POOL * size, len(order), self.POOL * size))
+        batches = [rows for pool in pools for rows in buckets(pool, lengths, size, self._tokens)]
+        return [batches[number] for number in self.rng.permutation(len(batches))]
+
+    def _draw(self, labelled: NDArray[Any]) -> Draw:
+        pool = self._originals - self._labelled
+        others = self._labelled + self.rng.choice(pool, self._unlabelled, replace=False)
+        texts = np.r_[labelled, others[: fitting(self.inputs.lengths[others], self._tokens)]]
+        return Draw(labelled, texts, self._copies_of(texts))
 
     def _copies_of(self, rows: NDArray[Any]) -> NDArray[Any]:
         if not self._copies:
             return rows[:0]
-        which = self._rng.integers(self._copies, size=len(rows))
+        which = self.rng.integers(self._copies, size=len(rows))
         return self._originals + rows * self._copies + which

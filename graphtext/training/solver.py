@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,19 @@ from graphtext.graphs import Batch, Builder
 from graphtext.nn import Model, Objective
 from graphtext.registry import Part
 from graphtext.text import Augmenter, Document
+from graphtext.training.buckets import buckets
 
 
 class Inputs:
     """Every graph of a model, for one list of documents."""
 
-    CHUNK = 8192  # documents scored at once
+    TEXTS, TOKENS = 8192, 16384  # scored at once
 
     def __init__(
         self, builders: Mapping[str, Builder], documents: Sequence[Document], device: torch.device
     ) -> None:
         self._graphs = {name: each.transform(documents, device) for name, each in builders.items()}
+        self.lengths = np.max([graphs.lengths for graphs in self._graphs.values()], axis=0)
 
     def batch(self, rows: NDArray[Any]) -> dict[str, Batch]:
         return {name: graphs.batch(rows) for name, graphs in self._graphs.items()}
@@ -32,8 +35,10 @@ class Inputs:
     @torch.no_grad()
     def logits(self, model: Model, rows: NDArray[Any]) -> Tensor:
         model.eval()
-        chunks = np.split(rows, range(self.CHUNK, len(rows), self.CHUNK))
-        return torch.cat([model(self.batch(chunk)) for chunk in chunks])
+        logits = model.head.linear.bias.new_empty(len(rows), model.head.linear.out_features)
+        for chunk in buckets(np.arange(len(rows)), self.lengths[rows], self.TEXTS, self.TOKENS):
+            logits[chunk] = model(self.batch(rows[chunk]))
+        return logits
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ class Task:
     augmenters: Sequence[Augmenter]
     device: torch.device
     seed: int
+    snapshot: Path | None = None
+    """Where to keep the training's state, and to resume from. It belongs to this task alone."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def test_help_loads_nothing_heavy():
 def test_run_prints_scores_and_keeps_progress_off_standard_output():
     result = invoke("run", toy.RECIPE, "--all-variants", "--set", "solver.epochs=3", "--out", "out")
     variants = json.loads(Path("out/results.json").read_text())["variants"]
-    assert list(variants) == ["full", "inductive", "no_knowledge"]
+    assert list(variants) == ["full", "no_knowledge", "inductive"]
     for variant in variants.values():
         assert (
             f"{100 * variant['mean']['f1']:.2f} ± {100 * variant['std']['f1']:.2f}" in result.stdout
@@ -43,7 +43,7 @@ def test_show_prints_the_resolved_recipe():
 
 
 def test_check_downloads_nothing():
-    assert "full, as_published, inductive" in invoke("check", "misl_ohsumed").stdout
+    assert "full, no_knowledge, as_published, inductive" in invoke("check", "misl_ohsumed").stdout
     assert not Path("cache").exists()
 
 

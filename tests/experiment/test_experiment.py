@@ -43,11 +43,11 @@ def test_results_hold_each_seed_with_mean_and_deviation():
 def test_an_interrupted_run_resumes_at_its_first_unfinished_seed(monkeypatch):
     fit, seeds = Pipeline.fit, []
 
-    def interrupted(self, train, validation, unlabelled, seed):
+    def interrupted(self, train, validation, unlabelled, seed, snapshot):
         seeds.append(seed)
         if seeds == [0, 1]:
             raise KeyboardInterrupt
-        return fit(self, train, validation, unlabelled, seed)
+        return fit(self, train, validation, unlabelled, seed, snapshot)
 
     monkeypatch.setattr(Pipeline, "fit", interrupted)
     with pytest.raises(KeyboardInterrupt):

@@ -13,7 +13,9 @@ pytestmark = pytest.mark.dgl
 
 def batch_of(adjacency=((0,),), membership=((1,),), terms=None):
     sparse = [ops.Sparse.from_scipy(np.array(matrix)) for matrix in (adjacency, membership)]
-    return Batch(graph=None, adjacency=sparse[0], features=None, terms=terms, membership=sparse[1])
+    return Batch(
+        None, ops.Multigraph.of(sparse[0]), features=None, terms=terms, membership=sparse[1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ def batch_of(adjacency=((0,),), membership=((1,),), terms=None):
     ],
 )
 def test_propagation_by_hand(keep, expected):
-    adjacency = batch_of([[0, 3, 0], [3, 0, 0], [0, 0, 0]]).adjacency
+    adjacency = batch_of([[0, 3, 0], [3, 0, 0], [0, 0, 0]]).edges.adjacency
     assert propagation(adjacency, keep).to_scipy().toarray() == pytest.approx(np.array(expected))
 
 

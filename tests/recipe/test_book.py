@@ -116,9 +116,11 @@ def test_all_problems_come_at_once_with_their_paths():
     ("setting", "path", "message"),
     [
         ("model.branches.knowledge.readout=null", "model.branches", "the terms of 'entities'"),
-        ("model.encoder=gcn", "model.encoder", "works on terms, not documents"),
+        ("model.encoder=gcn", "model.encoder", "works on terms or tokens, not documents"),
         ("model.fusion=null", "model.fusion", "is required"),
-        ("model.graph=words", "model", "either a `graph` or `branches`"),
+        ("model.branches.linguistic.graph=null", "model.branches.linguistic", "either a `graph`"),
+        ("model.stem=projection", "model.stem", "there is no `graph`"),
+        ("model.fusion=bigru", "model.fusion", "bigru works on tokens, not documents"),
         ("model={branches: null, fusion: null, graph: words}", "model", "Add a readout"),
         ("augmenters=null", "losses.neighborhood", "no augmenter"),
         ("losses=null", "losses", "at least one"),

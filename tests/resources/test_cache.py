@@ -4,18 +4,20 @@ import sys
 import pytest
 
 from graphtext import GraphtextError
-from graphtext.resources.cache import cache_folder, cached, cached_by_text
+from graphtext.resources.cache import cache_folder, cached
 from graphtext.resources.files import in_data_folder
+from graphtext.resources.memo import cached_by_text
 
 
 def lengths(texts, computed, settings="a", fail_on=None):
-    def compute(chunk):
-        if fail_on in chunk:
-            raise KeyboardInterrupt
-        computed.extend(chunk)
-        return [len(text) for text in chunk]
+    def compute(missing):
+        for text in missing:
+            if text == fail_on:
+                raise KeyboardInterrupt
+            computed.append(text)
+            yield len(text)
 
-    return cached_by_text(texts, compute, settings=settings, description="Counting", chunk=2)
+    return list(cached_by_text(texts, compute, settings=settings, description="Counting", chunk=2))
 
 
 def test_each_text_is_computed_once_for_each_setting():
@@ -55,14 +57,15 @@ def test_a_failed_write_leaves_no_entry():
 def test_processes_share_the_cache():
     script = """
 import time
-from graphtext.resources.cache import cached, cached_by_text
+from graphtext.resources.cache import cached
+from graphtext.resources.memo import cached_by_text
 def make(path):
     print("made")
     time.sleep(0.5)
     path.write_text("whole")
 assert cached("entry", make).read_text() == "whole"
 texts = [str(n) for n in range(300)]
-assert cached_by_text(texts, list, settings=0, description="", chunk=5) == texts
+assert list(cached_by_text(texts, list, settings=0, description="", chunk=5)) == texts
 """
     command = [sys.executable, "-c", script]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]

@@ -94,7 +94,7 @@ def test_back_translation_with_a_real_model_is_cached(monkeypatch):
     first.fit(documents)
     assert first.copies
     assert set(first.copies) <= set(texts)
-    assert all(0.3 <= word_overlap(text, copy.text) for text, copy in first.copies.items())
+    assert all(word_overlap(text, copy.text) >= 0.3 for text, copy in first.copies.items())
     monkeypatch.delattr(back_translation._Translator, "translate")
     second = BackTranslation(annotate, rate=1.0, min_overlap=0.3)
     second.fit(documents)
@@ -117,5 +117,5 @@ def test_back_translation_takes_its_share_and_rejects_garble(monkeypatch):
 
 def test_a_folder_without_a_model_is_explained(tmp_path):
     (tmp_path / "empty").mkdir()
-    with pytest.raises(GraphtextError, match="Could not load the translation model empty"):
+    with pytest.raises(GraphtextError, match="Could not load the model empty"):
         BackTranslation(annotate, "empty", rate=1.0).fit(annotate(["tax"]))

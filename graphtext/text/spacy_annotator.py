@@ -1,0 +1,102 @@
+"""Annotation by spaCy, on all cores."""
+
+from collections.abc import Iterator, Sequence, Set
+from functools import cached_property, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from graphtext.errors import GraphtextError
+from graphtext.registry import register
+from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_version
+from graphtext.text.annotators import Annotator, refuse_oversized
+from graphtext.text.document import Document, Layer
+
+_JOB = 50_000  # characters parsed at once
+_WORKER = 500_000  # characters that repay the start of a process
+_MOST_WORKERS = 16  # Each holds a copy of the pipeline, about 1 GB.
+
+
+@register("annotator", "spacy")
+class SpacyAnnotator(Annotator):
+    """A spaCy pipeline, by name or folder. Only the components that the recipe needs are run."""
+
+    def __init__(self, pipeline: str = "en_core_web_lg") -> None:
+        self.pipeline = pipeline
+
+    def resources(self) -> dict[str, str]:
+        return {self.pipeline: self._version}
+
+    def identity(self) -> list[object]:
+        return [*super().identity(), version("spacy")]
+
+    def annotate(self, texts: Sequence[str], needs: Set[Layer]) -> Iterator[Document]:
+        from joblib import Parallel, delayed
+
+        refuse_oversized(texts)
+        source = pipeline_folder(self.pipeline).resolve(), self._version
+        workers = min(torch.get_num_threads(), sum(map(len, texts)) // _WORKER, _MOST_WORKERS)
+        # joblib's workers are fresh processes: a forked one would hang on OpenMP's locks.
+        pool = Parallel(max(1, workers), return_as="generator", idle_worker_timeout=5)
+        for documents in pool(delayed(_annotate)(source, job, needs) for job in _jobs(texts)):
+            yield from documents
+
+    @cached_property
+    def _version(self) -> str:
+        return pipeline_version(self.pipeline)
+
+
+def _jobs(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """spaCy's memory grows with the characters in a batch, whatever the number of texts."""
+    start, size = 0, 0
+    for end, text in enumerate(texts, start=1):
+        size += len(text)
+        if size >= _JOB or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, version: str) -> Any:
+    import spacy
+
+    return spacy.load(folder, exclude=["lemmatizer", "senter"])
+
+
+def _annotate(source: tuple[Path, str], texts: Sequence[str], needs: Set[Layer]) -> list[Document]:
+    nlp = _load(*source)
+    uses = {
+        "parser": {"heads", "mentions"},
+        "ner": {"mentions"},
+        "tagger": {"tags", "mentions"},
+        "attribute_ruler": {"tags", "mentions"},
+    }
+    idle = [name for name in nlp.pipe_names if not needs & uses.get(name, needs)]
+    return [_convert(doc, needs) for doc in nlp.pipe(texts, disable=idle)]
+
+
+def _convert(doc: Any, needs: Set[Layer]) -> Document:
+    if "heads" in needs and not doc.has_annotation("DEP"):
+        raise GraphtextError("Syntax edges need a spaCy pipeline with a parser, and this has none.")
+    document = Document(
+        text=doc.text,
+        words=[token.lower_ for token in doc],
+        content=[_is_content(token) for token in doc],
+        tags=[token.tag_ or token.pos_ for token in doc] if "tags" in needs else (),
+        mentions=_mentions(doc) if "mentions" in needs else (),
+        heads=[token.head.i for token in doc] if "heads" in needs else (),
+    )
+    return document.keep([not token.is_space for token in doc])
+
+
+def _is_content(token: Any) -> bool:
+    return not (token.is_stop or token.is_punct or token.is_space)
+
+
+def _mentions(doc: Any) -> list[str]:
+    chunks = doc.noun_chunks if doc.vocab.get_noun_chunks else ()  # Chinese, for one, has none.
+    spans = (*doc.ents, *chunks)
+    phrases = (" ".join(token.lower_ for token in span if _is_content(token)) for span in spans)
+    return list(dict.fromkeys(filter(None, phrases)))

@@ -1,0 +1,39 @@
+"""The state of an unfinished training, from which it can resume."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from graphtext.resources.files import atomic
+
+INTERVAL = 2.0
+"""Seconds. Epochs that are quicker than this are not each saved."""
+
+
+class Snapshots:
+    """With no path, nothing is kept."""
+
+    def __init__(self, path: Path | None, device: torch.device) -> None:
+        self._path, self._device, self._saved = path, device, time.monotonic()
+
+    def restore(self) -> Any:
+        """The last state, or None. torch's random numbers go on from where they were."""
+        if self._path is None:
+            return None
+        try:
+            state, cpu, cuda = torch.load(self._path, map_location="cpu", weights_only=True)
+        except FileNotFoundError:
+            return None
+        torch.set_rng_state(cpu)
+        if cuda is not None:
+            torch.cuda.set_rng_state(cuda, self._device)
+        return state
+
+    def offer(self, state: dict[str, Any]) -> None:
+        if self._path and time.monotonic() - self._saved >= INTERVAL:
+            cuda = torch.cuda.get_rng_state(self._device) if self._device.type == "cuda" else None
+            with atomic(self._path) as draft:
+                torch.save((state, torch.get_rng_state(), cuda), draft)
+            self._saved = time.monotonic()

@@ -1,0 +1,50 @@
+# graphtext show textgsl
+# TextGSL, for inductive classification. It names no data: extend it, as textgsl_r8.yaml does.
+# docs/textgsl.md gives the equations, which are a reconstruction, and each one's file.
+
+text:
+  annotator: {type: spacy, pipeline: en_core_web_lg}
+  vectors: {type: spacy, pipeline: en_core_web_lg}
+
+graphs:
+  tokens:
+    lsa: 300
+    edges:
+      cooccurrence: {window: 3}
+      syntax: {}
+      semantic: {neighbours: 2, threshold: 0.4}
+
+model:
+  graph: tokens
+  stem: {type: projection, width: 96, dropout: 0.4, word_dropout: 0.15}
+  branches:
+    sequence:                                         # X_seq: long-range sequence learning (LSL)
+      encoder: {type: transformer, layers: 1, heads: 4}
+    structure:                                        # X_str: diverse structure learning (DSL)
+      encoder: {type: gated, steps: 2}
+  fusion: {type: bigru, hidden: 48, dropout: 0.2}
+  readout: attention
+
+head: {dropout: 0.3, scale: 3}
+
+losses:
+  cross_entropy: {smoothing: 0.1}
+
+solver:
+  optimiser: adamw
+  lr: 4e-3
+  schedule: one_cycle
+  weight_decay: 0.01
+  clip: 1
+  batch_size: 64
+  epochs: 12
+
+seeds: 3
+
+variants:
+  no_lsl: {model.branches.sequence: null}
+  no_dsl: {model.branches.structure: null, graphs.tokens.edges: null}
+  no_cooccurrence: {graphs.tokens.edges.cooccurrence: null}
+  no_syntax: {graphs.tokens.edges.syntax: null}
+  no_semantic: {graphs.tokens.edges.semantic: null}
+  lstm_edges: {graphs.tokens.edges.semantic: semantic_lstm}

@@ -1,0 +1,4 @@
+# graphtext run recipes/textgsl_ohsumed.yaml
+extends: textgsl
+
+data: {dataset: ohsumed, split: standard}

@@ -1,0 +1,4 @@
+# graphtext run recipes/textgsl_r8.yaml
+extends: textgsl
+
+data: {dataset: r8, split: standard}
