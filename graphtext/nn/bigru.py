@@ -10,6 +10,7 @@ from graphtext.graphs import Batch
 from graphtext.nn.dropout import ByteDropout
 from graphtext.nn.padding import Padding, both_ways
 from graphtext.nn.parts import Dropout, Fusion
+from graphtext.ops.gru import bigru, is_fused
 from graphtext.registry import register
 
 
@@ -29,6 +30,7 @@ class BiGRU(Fusion):
         )
 
     def forward(self, views: Sequence[Tensor], batch: Batch) -> Tensor:
-        return both_ways(
-            self.directions, self.dropout(torch.cat(list(views), dim=1)), Padding(batch)
-        )
+        x = self.dropout(torch.cat(list(views), dim=1))
+        if is_fused(x):
+            return bigru(list(self.directions), x, batch.membership)
+        return both_ways(self.directions, x, Padding(batch))

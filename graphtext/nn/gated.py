@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.parts import Encoder
+from graphtext.ops.gru import gru_cell
 from graphtext.registry import register
 
 
@@ -33,7 +34,9 @@ class GatedGNN(Encoder):
 
     def forward(self, h: Tensor, batch: Batch) -> Tensor:
         for _ in range(self.steps):
-            h = self.update(ops.gated_message(batch.edges, h, self.alpha, self.beta, self.gamma), h)
+            h = gru_cell(
+                self.update, ops.gated_message(batch.edges, h, self.alpha, self.beta, self.gamma), h
+            )
         return h
 
     def findings(self) -> dict[str, float]:

@@ -17,6 +17,7 @@ from graphtext.nn.gated import GatedGNN
 from graphtext.nn.projection import Projection
 from graphtext.nn.transformer import Transformer, sinusoids
 from graphtext.ops import reference
+from graphtext.ops.gru import gru_cell
 
 import toy
 
@@ -33,6 +34,11 @@ def batch_of(lengths=LENGTHS):
 
 def text_by_text(layer, x):
     return torch.cat([layer(text) for text in x.split(LENGTHS) if len(text)])
+
+
+def with_gradients(out, x, layer):
+    upstream = torch.arange(out.numel()).reshape(out.shape).cos().to(out)
+    return out, *torch.autograd.grad(out, [x, *layer.parameters()], upstream)
 
 
 def test_sinusoids_by_hand():
@@ -55,12 +61,25 @@ def test_the_width_need_not_be_a_multiple_of_the_heads():
     assert Transformer(15, heads=4)(batch.features[:, :15], batch).shape == (11, 15)
 
 
-def test_the_bigru_equals_torchs_on_each_text_alone():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["fused", "padded"])
+def test_the_bigru_equals_torchs_on_each_text_alone(dtype):
     batch, ours, stock = batch_of(), BiGRU([10, 6], hidden=5), nn.GRU(16, 5, bidirectional=True)
     forward, backward = (direction.state_dict() for direction in ours.directions)
     stock.load_state_dict(forward | {f"{key}_reverse": value for key, value in backward.items()})
-    expected = text_by_text(lambda x: stock(x)[0], batch.features)
-    torch.testing.assert_close(ours(batch.features.split([10, 6], dim=1), batch), expected)
+    x = (4 * batch.features).to(dtype).requires_grad_()
+    actual = with_gradients(ours.to(dtype)(x.split([10, 6], dim=1), batch), x, ours)
+    expected = with_gradients(text_by_text(lambda text: stock.to(dtype)(text)[0], x), x, stock)
+    torch.testing.assert_close(actual, expected, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_the_fused_gru_cell_equals_torchs(scale):
+    torch.manual_seed(0)
+    cell, x = nn.GRUCell(37, 37), torch.randn(9, 2, 37, requires_grad=True)
+    actual = with_gradients(gru_cell(cell, scale * x[:, 0], x[:, 1]), x, cell)
+    expected = with_gradients(cell(scale * x[:, 0], x[:, 1]), x, cell)
+    torch.testing.assert_close(actual, expected, atol=1e-5 * scale, rtol=1e-4)
+    assert gru_cell(cell, x[:, 0] * torch.nan, x[:, 1]).isnan().all()
 
 
 @pytest.mark.dgl

@@ -1,6 +1,8 @@
 """Threaded and vectorised CPU kernels, in Numba."""
 
+from graphtext.ops.cpu import gru
 from graphtext.ops.cpu.gated_message import gated_message, gated_message_backward
+from graphtext.ops.cpu.launch import launch, run
 from graphtext.ops.cpu.spmm import sddmm, spmm
 
-__all__ = ["gated_message", "gated_message_backward", "sddmm", "spmm"]
+__all__ = ["gated_message", "gated_message_backward", "gru", "launch", "run", "sddmm", "spmm"]

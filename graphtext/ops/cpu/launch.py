@@ -11,7 +11,18 @@ from torch import Tensor
 from graphtext.ops.sparse import Sparse
 
 # Reordering and fusing let loops vectorise. The other fast-math flags would hide NaN and infinity.
-kernel = numba.njit(parallel=True, fastmath={"reassoc", "contract"}, cache=True, nogil=True)
+_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+kernel = numba.njit(parallel=True, cache=True, nogil=True, **_OPTIONS)
+inline = numba.njit(forceinline=True, **_OPTIONS)
+
+
+def run(function: Any, *tensors: Tensor) -> None:
+    """Call a kernel on as many threads as torch has."""
+    threads = torch.get_num_threads()
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+    if torch.get_num_threads() != threads:  # Numba's start-up resets the OpenMP pool they share.
+        torch.set_num_threads(threads)
+    function(*(tensor.detach().contiguous().numpy() for tensor in tensors))
 
 
 def launch(
@@ -21,12 +32,7 @@ def launch(
 
     A run starts and ends at one of `cuts`, which by default are all the rows.
     """
-    threads = torch.get_num_threads()
-    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
-    if torch.get_num_threads() != threads:  # Numba's start-up resets the OpenMP pool they share.
-        torch.set_num_threads(threads)
     cuts = np.arange(matrix.rows + 1) if cuts is None else cuts
     work = matrix.indptr.numpy()[cuts] + cuts
-    shares = cuts[np.searchsorted(work, np.linspace(0, work[-1], threads + 1))]
-    arrays = (matrix.indptr, matrix.indices, *tensors)
-    function(shares, *(array.detach().contiguous().numpy() for array in arrays))
+    shares = cuts[np.searchsorted(work, np.linspace(0, work[-1], torch.get_num_threads() + 1))]
+    run(function, torch.from_numpy(shares), matrix.indptr, matrix.indices, *tensors)
