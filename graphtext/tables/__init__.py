@@ -1,0 +1,20 @@
+"""Users' files: read as they were saved, and written back with more columns."""
+
+from graphtext.tables.columns import computed, label_column, text_columns, text_of
+from graphtext.tables.reading import open_table
+from graphtext.tables.table import Answers, Options, Row, Table
+from graphtext.tables.writing import check_output, write_table
+
+__all__ = [
+    "Answers",
+    "Options",
+    "Row",
+    "Table",
+    "check_output",
+    "computed",
+    "label_column",
+    "open_table",
+    "text_columns",
+    "text_of",
+    "write_table",
+]

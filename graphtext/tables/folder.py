@@ -1,0 +1,28 @@
+"""A folder of text files, with a subfolder for each class."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from graphtext.errors import GraphtextError
+from graphtext.tables.table import Options, Row, Table
+from graphtext.tables.text_file import TextFile
+
+_TEXT_SUFFIXES = "", ".txt", ".text", ".md"
+
+
+def read_folder(folder: Path, options: Options) -> Table:
+    """Files beside the subfolders are unlabelled. Hidden files are passed over."""
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    paths = [path for path in paths if not any(part.startswith(".") for part in path.parts)]
+    texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
+    if not texts:
+        raise GraphtextError(f"{folder} holds no .txt files.")
+
+    def rows() -> Iterator[Row]:
+        for number, path in enumerate(texts, start=1):
+            text = "".join(TextFile(folder / path, str(folder / path), options.encoding).lines())
+            yield Row(number, [path.as_posix(), text, path.parts[0] if path.parent.parts else None])
+
+    others = len(paths) - len(texts)
+    remarks = [f"{others} files that are not text are left out"] if others else []
+    return Table(str(folder), ["file", "text", "label"], rows, remarks=remarks)

@@ -1,0 +1,100 @@
+"""Write a table with added columns, whole or not at all."""
+
+import csv
+import gzip
+import json
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+from graphtext import progress
+from graphtext.errors import GraphtextError, printable
+from graphtext.resources.files import atomic
+from graphtext.tables.cells import as_typed
+from graphtext.tables.table import Answers, Table, suffix_of
+
+SUFFIXES = ".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"
+
+# Excel also starts a formula at +, - or @. Without a letter, that is a number and does no harm.
+_FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]+[eE][-+]?\d+\Z).*?[^\W\d])", re.DOTALL)
+
+
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a path that cannot be written, or that would overwrite an input."""
+    zipped = path.suffix.lower() == ".gz"
+    if suffix_of(path) not in SUFFIXES or (zipped and suffix_of(path) in (".xlsx", ".parquet")):
+        raise GraphtextError(f"--out must end in one of {', '.join(SUFFIXES)}, not {path.name}.")
+    if path.is_dir():
+        raise GraphtextError(f"{path} is a folder. Give --out the name of a file.")
+    for source in filter(Path.exists, inputs):
+        if path.resolve().is_relative_to(source.resolve()) or (
+            path.exists() and path.samefile(source)
+        ):
+            raise GraphtextError(f"Writing {path} would change {source}. Choose another --out.")
+
+
+def write_table(path: Path | None, table: Table, names: Sequence[str], answers: Answers) -> None:
+    """In the format that the path's suffix names or, with no path, as CSV on standard output."""
+    if path is None:
+        _write_delimited(sys.stdout, table.separator, table, names, answers)
+        return
+    suffix = suffix_of(path)
+    with atomic(path) as draft:
+        plain = draft.with_name("plain")
+        if extend := table.extenders.get(suffix):
+            extend(plain, names, answers)
+        else:
+            _write(plain, suffix, table, names, answers)
+        if path.suffix.lower() == ".gz":
+            with plain.open("rb") as source, gzip.open(draft, "wb") as target:
+                shutil.copyfileobj(source, target)
+        else:
+            plain.rename(draft)
+
+
+def _write(path: Path, suffix: str, table: Table, names: Sequence[str], answers: Answers) -> None:
+    if suffix == ".xlsx":
+        from graphtext.tables.excel import write_excel
+
+        write_excel(path, table, names, answers)
+    elif suffix == ".parquet":
+        from graphtext.tables.parquet import write_parquet
+
+        write_parquet(path, table, names, answers)
+    elif suffix == ".jsonl":
+        keys = [*table.keys, *names]
+        with path.open("w", encoding="utf-8") as file:
+            for row, cells in answers:
+                record = dict(zip(keys, [*row.cells, *cells], strict=True))
+                print(json.dumps(record, ensure_ascii=False, default=str), file=file)
+    else:
+        separator = "\t" if suffix == ".tsv" else ";" if table.separator == ";" else ","
+        # Without the byte order mark, Excel would not read the file as UTF-8.
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            _write_delimited(file, separator, table, names, answers)
+
+
+def _write_delimited(
+    file: TextIO, separator: str, table: Table, names: Sequence[str], answers: Answers
+) -> None:
+    guarded, on_screen = 0, file.isatty()
+
+    def safe(cell: Any) -> str:
+        nonlocal guarded
+        text = as_typed(cell)
+        if _FORMULA.match(text):
+            guarded, text = guarded + 1, f"'{text}"
+        return printable(text) if on_screen else text
+
+    top = [*(row.cells for row in table.titles), [*table.columns, *names]]
+    rows = chain(top, ([*row.cells, *cells] for row, cells in answers))
+    csv.writer(file, delimiter=separator).writerows(map(safe, cells) for cells in rows)
+    if guarded:
+        progress.note(
+            f"Put ' before {guarded:,} cells that a spreadsheet would run as formulas. "
+            "In .xlsx, .jsonl and .parquet they stay as typed."
+        )

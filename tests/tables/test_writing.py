@@ -1,0 +1,109 @@
+import csv
+import gzip
+import json
+from datetime import datetime
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphtext import GraphtextError
+from graphtext.tables import Options, check_output, open_table, write_table
+
+NAMES = ["predicted", "confidence"]
+SOURCE = 'Review\r\nid;text\r\n00007;"Café; ""NA""\nnext"\r\n;\r\nNA;=1+1\r\n-5;@home\r\n'
+CELLS = [["00007", 'Café; "NA"\nnext'], ["", ""], ["NA", "=1+1"], ["-5", "@home"]]
+
+
+def copy(source, out, content=None, answer=("01", 0.5), **options):
+    if content is not None:
+        Path(source).write_bytes(content.encode())
+    with open_table(Path(source), Options(**options)) as table:
+        write_table(Path(out), table, NAMES, ((row, answer) for row in table.rows()))
+    return Path(out)
+
+
+def test_csv_keeps_every_row_and_disarms_formulas():
+    written = copy("t.csv", "o.csv", SOURCE).read_bytes()
+    assert written.decode() == (
+        '\ufeffReview\r\nid;text;predicted;confidence\r\n00007;"Café; ""NA""\nnext";01;0.5\r\n'
+        ";;01;0.5\r\nNA;'=1+1;01;0.5\r\n-5;'@home;01;0.5\r\n"
+    )
+    assert gzip.decompress(copy("t.csv", "o.csv.gz").read_bytes()) == written
+
+
+def test_xlsx_keeps_text_as_text():
+    sheet = openpyxl.load_workbook(copy("t.csv", "o.xlsx", SOURCE, answer=("=A1", 0.5))).active
+    rows = [[cell.value or "" for cell in row] for row in sheet.iter_rows(min_row=3)]
+    assert rows == [[*cells, "=A1", 0.5] for cells in CELLS]
+    assert {cell.data_type for row in sheet.rows for cell in row} == {"s", "n"}
+
+
+def test_json_lines_and_parquet_keep_cells_as_typed():
+    expected = [{"id": a, "text": b, "predicted": "01", "confidence": 0.5} for a, b in CELLS]
+    lines = copy("t.csv", "o.jsonl", SOURCE).read_text().splitlines()
+    assert [json.loads(line) for line in lines] == expected
+    assert pq.read_table(copy("t.csv", "o.parquet")).to_pylist() == expected
+
+
+def test_a_format_copied_to_itself_loses_nothing():
+    lines = copy("t.jsonl", "o.jsonl", '{"text":"a","n":1.10,"x":{"y":[1]}}\n\n{}\n').read_text()
+    added = '"predicted": "01", "confidence": 0.5}'
+    assert lines == f'{{"text":"a","n":1.10,"x":{{"y":[1]}}, {added}\n\n{{{added}\n'
+    source = pa.table({"text": ["a", None], "n": pa.array([1, 2], pa.int8()), "x": [[1], []]})
+    pq.write_table(source, "t.parquet")
+    assert pq.read_table(copy("t.parquet", "o.parquet")).drop(NAMES).equals(source)
+
+
+def test_a_workbook_keeps_its_sheets_styles_and_formulas():
+    book, day = openpyxl.Workbook(), datetime(2024, 3, 1)
+    for row in ["Review"], ["text", "day", "sum"], ["=free money", day, "=B3+1"], ["b", day, 2]:
+        book.active.append(row)
+    book.active["A4"].font = openpyxl.styles.Font(italic=True)
+    book.create_sheet("Notes")["A1"] = "Keep me"
+    book.save("t.xlsx")
+    copied = openpyxl.load_workbook(copy("t.xlsx", "o.xlsx"))
+    cells = [(cell.value, cell.data_type) for cell in copied.active[3]]
+    assert cells == [("=free money", "s"), (day, "d"), ("=B3+1", "f"), ("01", "s"), (0.5, "n")]
+    assert [cell.value for cell in copied.active[2]][3:] == NAMES
+    assert (copied.active["A4"].font.italic, copied["Notes"]["A1"].value) == (True, "Keep me")
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".jsonl", ".parquet"])
+@given(texts=st.lists(st.text('ab_x01 ,;\t\n\x07"é中'), min_size=1, max_size=5))
+def test_any_text_comes_back_in_its_row(suffix, texts):
+    with Path("t.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "n"), *((text, "1") for text in texts)])
+    with open_table(copy("t.csv", f"o{suffix}", encoding="utf-8"), Options("utf-8")) as table:
+        assert [row.cells[0] or "" for row in table.rows()] == texts
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
+def test_a_failed_write_leaves_the_earlier_file_whole(suffix):
+    def failing(table):
+        yield next(table.rows()), ("01", 0.5)
+        raise OSError("disk full")
+
+    out = copy("t.csv", f"o{suffix}", SOURCE)
+    before, names = out.read_bytes(), set(Path().iterdir())
+    with open_table(Path("t.csv")) as table, pytest.raises(OSError, match="disk full"):
+        write_table(out, table, NAMES, failing(table))
+    assert (out.read_bytes(), set(Path().iterdir())) == (before, names)
+
+
+def test_a_text_too_long_for_a_cell_is_not_cut():
+    with pytest.raises(GraphtextError, match="holds 32,767 characters"):
+        copy("t.txt", "o.xlsx", "word " * 7000)
+
+
+@pytest.mark.parametrize("out", ["t.csv", "link.csv", "model/o.csv", "o.doc", "o.xlsx.gz"])
+def test_inputs_are_not_overwritten(out):
+    Path("t.csv").touch()
+    Path("link.csv").symlink_to("t.csv")
+    Path("model").mkdir()
+    with pytest.raises(GraphtextError, match="--out"):
+        check_output(Path(out), [Path("t.csv"), Path("model")])
