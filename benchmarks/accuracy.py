@@ -3,8 +3,6 @@
 python benchmarks/accuracy.py misl_ohsumed misl_snippets --variant full --variant inductive
 """
 
-from statistics import fmean
-
 import click
 from record import SCRATCH, record
 
@@ -23,9 +21,7 @@ def summary(variant: Variant) -> dict[str, object]:
         "std": dict(variant.std),
         "accuracy_by_seed": [run.accuracy for run in variant.runs],
         "best_epoch_by_seed": [run.best.epoch for run in variant.runs],
-        "learned": {
-            key: fmean(run.learned[key] for run in variant.runs) for key in variant.runs[0].learned
-        },
+        "learned": variant.learned,
         "resources": variant.provenance.resources,
     }
 

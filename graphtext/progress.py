@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
@@ -11,6 +12,7 @@ from graphtext.errors import printable
 
 T = TypeVar("T")
 
+_hushed = ContextVar("hushed", default=False)
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 _bars = Progress(
     TextColumn("{task.description}", markup=False),
@@ -30,10 +32,21 @@ def note(message: str) -> None:
 
 
 @contextmanager
+def hushed() -> Iterator[None]:
+    """Within a step that repeats, tasks get no line of their own."""
+    token = _hushed.set(True)
+    try:
+        yield
+    finally:
+        _hushed.reset(token)
+
+
+@contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a bar, which pulses if there is no total, and yield the function that advances it."""
     if _bars.disable:
-        note(description)
+        if not _hushed.get():
+            note(description)
         yield lambda amount: None
         return
     _bars.start()

@@ -18,6 +18,11 @@ class Part:
     fingerprint = ""
     """A digest of the options and the code that a recipe built the part from."""
 
+    @property
+    def reads(self) -> str | None:
+        """The code of the one language that the part is for, if it is for one."""
+        return None
+
     def resources(self) -> dict[str, str]:
         """Fetch what the part reads from outside, and name each item with its version or digest."""
         return {name: mark for part in self._held() for name, mark in part.resources().items()}
@@ -25,6 +30,12 @@ class Part:
     def identity(self) -> list[object]:
         """All that the part's output depends on, besides its input and what it has learned."""
         return [self.fingerprint, self.resources(), *(part.identity() for part in self._held())]
+
+    def walk(self) -> Iterator["Part"]:
+        """This part, and those within it."""
+        yield self
+        for part in self._held():
+            yield from part.walk()
 
     def _held(self) -> Iterator["Part"]:
         for value in vars(self).values():

@@ -2,3 +2,5 @@
 extends: textgsl
 
 data: {dataset: 20ng, split: standard}
+
+seeds: 1

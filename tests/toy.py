@@ -12,6 +12,7 @@ from graphtext.text.vectors import Table
 
 RECIPE = str(Path(__file__).with_name("toy.yaml"))
 TEXTGSL = str(Path(__file__).with_name("toy_textgsl.yaml"))
+DEFAULT = str(Path(__file__).with_name("toy_default.yaml"))
 STOP_WORDS = {"the", "of", "a", "in", ".", ","}
 TOPICS = {
     "01": ["tax", "levy", "duty", "rebate", "credit", "excise"],

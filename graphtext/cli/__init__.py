@@ -1,10 +1,12 @@
 """The `graphtext` command. Each command imports what it needs when run, so `--help` is instant."""
 
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
 
-from graphtext.cli import check, list_parts, run, show
+from graphtext.cli import check, evaluate, list_parts, predict, run, show, train
 from graphtext.errors import GraphtextError, printable
 
 
@@ -20,12 +22,23 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[run.run, list_parts.list_parts, show.show, check.check],
+    commands=[
+        train.train,
+        predict.predict,
+        evaluate.evaluate,
+        run.run,
+        list_parts.list_parts,
+        show.show,
+        check.check,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="graphtext")
 def main() -> None:
     """Classify text with graphs.
 
-    A RECIPE is a YAML file, or the name of a bundled one. Start with: graphtext run misl_demo
+    To label a spreadsheet, use train and then predict. For experiments, use run: a RECIPE is a
+    YAML file, or the name of a bundled one.
     """
+    if isinstance(sys.stdout, TextIOWrapper):  # Results hold users' texts, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -14,9 +14,7 @@ from graphtext.cli import options
 @click.option("--seeds", type=click.IntRange(min=1), metavar="N", help="Run seeds 0 to N - 1.")
 @options.settings
 @click.option("--out", type=Path, metavar="DIR", help="Where results go. [default: runs/RECIPE]")
-@click.option(
-    "--device", metavar="NAME", help="cpu, cuda or cuda:N. [default: cuda if there is one]"
-)
+@options.device
 @options.plugins
 def run(
     recipe: str,
@@ -47,5 +45,8 @@ def run(
     chosen = book.variants if all_variants else variants or [FULL]
     experiment = Experiment(book, chosen, choose_device(device))
     folder = experiment.folder(out)
-    terminal.show(terminal.scores_table(experiment.run(folder)))
+    results = experiment.run(folder)
+    terminal.show(terminal.scores_table(results))
+    if any(variant.learned for variant in results.values()):
+        terminal.show(terminal.learned_table(results))
     progress.note(f"Results are in {folder.path}")

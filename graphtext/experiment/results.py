@@ -55,6 +55,12 @@ class Variant(BaseModel):
         """The sample standard deviation, or zero for one run."""
         return self._over_seeds(lambda values: stdev(values) if len(values) > 1 else 0.0)
 
+    @property
+    def learned(self) -> dict[str, float]:
+        """The mean over seeds."""
+        keys = self.runs[0].learned if self.runs else ()
+        return {key: fmean(run.learned[key] for run in self.runs) for key in keys}
+
     def _over_seeds(self, statistic: Callable[[Sequence[float]], float]) -> Scores | None:
         if not self.runs:
             return None

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 import torch
-from sklearn.metrics import confusion_matrix
 
 from graphtext import progress
 from graphtext.data import Example, Partition
@@ -24,7 +22,8 @@ from graphtext.recipe.schema import DataPlan
 from graphtext.recipe.spec import plugin_digests
 from graphtext.resources.cache import cache_folder
 from graphtext.resources.files import digest
-from graphtext.training.metrics import score
+from graphtext.text.language import detect_language
+from graphtext.training.metrics import evaluate
 
 DEFAULT_PARENT = Path("runs")
 
@@ -93,6 +92,13 @@ class _Trial:
     def classes(self) -> list[str]:
         return sorted({example.label for example in self.examples})
 
+    @cached_property
+    def language(self) -> str:
+        return self.recipe.text.language or detect_language([row.text for row in self.examples])
+
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.recipe.in_language(self.language), self.device)
+
     def partition(self, seed: int) -> Partition:
         return self.data.split.build().partition(self.examples, self.data.protocol, seed)
 
@@ -101,7 +107,7 @@ class _Trial:
         provenance = Provenance(
             settings=digest(replace(self.recipe, seeds=1).to_yaml()),
             data=digest([(row.text, row.label, row.split) for row in self.examples]),
-            resources=Pipeline(self.recipe).resources(),
+            resources=self.pipeline().resources(),
             plugins=plugin_digests(self.recipe),
             version=version("graphtext"),
         )
@@ -117,22 +123,24 @@ class _Trial:
         rows = {
             name: [self.examples[row] for row in part] for name, part in vars(partition).items()
         }
-        pipeline = Pipeline(self.recipe, self.device)
+        pipeline = self.pipeline()
         unlabelled = [example.text for example in rows["unlabelled"]]
         fit = pipeline.fit(rows["train"], rows["validation"], unlabelled, seed, snapshot)
         documents = pipeline.annotate([example.text for example in rows["test"]])
         predicted = [pipeline.classes[c] for c in pipeline.probabilities(documents).argmax(axis=1)]
         truth = [example.label for example in rows["test"]]
+        place = {label: position for position, label in enumerate(self.classes)}
+        result = evaluate([place[c] for c in truth], [place[c] for c in predicted], self.classes)
         run = Run(
-            **score(truth, predicted).model_dump(),
+            **result.scores.model_dump(),
             seed=seed,
-            majority_accuracy=max(Counter(truth).values()) / len(truth),
+            majority_accuracy=result.majority_accuracy,
             sizes={name: len(examples) for name, examples in rows.items()},
             device=str(self.device),
             seconds=time.perf_counter() - start,
             best=fit.best,
             history=fit.history,
-            confusion=confusion_matrix(truth, predicted, labels=self.classes).tolist(),
-            learned=pipeline.model.tree.findings(),
+            confusion=result.confusion,
+            learned=pipeline.card.learned,
         )
         return run, pipeline

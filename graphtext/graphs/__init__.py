@@ -1,8 +1,19 @@
 """Builders turn documents into DGL graphs with features."""
 
-from graphtext.graphs import cooccurrence, entities, semantic, syntax, tags, tokens, words
+from graphtext.graphs import (
+    cooccurrence,
+    entities,
+    semantic,
+    sentences,
+    syntax,
+    tags,
+    tokens,
+    topics,
+    words,
+)
 from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, NodeSet, State
 from graphtext.graphs.corpus_graph import CorpusGraph
+from graphtext.graphs.document_features import DocumentFeatures
 from graphtext.graphs.edges import Edges
 
 __all__ = [
@@ -10,6 +21,7 @@ __all__ = [
     "Builder",
     "Corpus",
     "CorpusGraph",
+    "DocumentFeatures",
     "Edges",
     "Graphs",
     "NodeSet",
@@ -17,8 +29,10 @@ __all__ = [
     "cooccurrence",
     "entities",
     "semantic",
+    "sentences",
     "syntax",
     "tags",
     "tokens",
+    "topics",
     "words",
 ]

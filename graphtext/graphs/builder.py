@@ -28,6 +28,7 @@ class Corpus:
     documents: Sequence[Document]
     labels: Sequence[int]
     """The classes of the training documents alone."""
+    device: torch.device = torch.device("cpu")  # noqa: RUF009
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Word vectors from the corpus itself, by latent semantic analysis."""
+"""Latent semantic analysis."""
 
 from typing import Any
 
@@ -9,18 +9,26 @@ from sklearn.utils.extmath import randomized_svd
 from graphtext.text.vectors import Matrix, centre_of, standardise
 
 
-def lsa_vectors(counts: Any, idf: Matrix, width: int) -> Matrix:
-    """[terms, width], from sparse [texts, terms] counts, centred and of length 1.
+def weigh(counts: Any, idf: Matrix) -> Any:
+    """Sublinear TF-IDF with rows of length 1, from sparse [texts, terms] counts."""
+    weights = counts.copy()
+    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
+    return normalize(weights) if weights.nnz else weights
 
-    They are the right singular vectors of the sublinear TF-IDF matrix. A corpus too small to fill
-    the width leaves zeros.
+
+def decompose(weights: Any, width: int, iterations: int) -> tuple[Matrix, Matrix]:
+    """The leading singular values, [width], and right singular vectors, [terms, width].
+
+    A corpus too small to fill the width leaves zeros.
     """
-    vectors = np.zeros((counts.shape[1], width), np.float32)
-    if rank := min(width, *counts.shape):
-        weights = counts.copy()
-        weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
-        _, strengths, directions = randomized_svd(
-            normalize(weights), rank, n_iter=4, random_state=0
-        )
-        vectors[:, :rank] = directions.T * strengths
-    return standardise(vectors, centre_of(vectors))
+    strengths, directions = np.zeros(width, "f4"), np.zeros((weights.shape[1], width), "f4")
+    if rank := min(width, *weights.shape):
+        _, values, vectors = randomized_svd(weights, rank, n_iter=iterations, random_state=0)
+        strengths[:rank], directions[:, :rank] = values, vectors.T * (values > 1e-4)
+    return strengths, directions
+
+
+def lsa_vectors(counts: Any, idf: Matrix, width: int) -> Matrix:
+    """Word vectors from the corpus itself: [terms, width], centred and of length 1."""
+    strengths, directions = decompose(weigh(counts, idf), width, iterations=4)
+    return standardise(directions * strengths, centre_of(directions * strengths))

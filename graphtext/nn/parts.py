@@ -1,9 +1,10 @@
 """The three kinds of layer in a model's tree."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, get_args
 
 from pydantic import Field
-from torch import nn
+from torch import Tensor, nn
 
 from graphtext.graphs import NodeSet
 from graphtext.registry import Part
@@ -16,6 +17,9 @@ class Layer(nn.Module, Part):
     """The node sets that the layer works on. A recipe that gives it another is refused."""
     width: int
     """The width of the output. The constructor sets it."""
+    choices: Sequence[float] = ()
+    """Values that the `linear` solver tries in the layer's buffer `choice`."""
+    choice: Tensor
 
     def findings(self) -> dict[str, float]:
         """Learned values that a reader may want to see. They go into a run's results."""
@@ -23,7 +27,10 @@ class Layer(nn.Module, Part):
 
 
 class Encoder(Layer):
-    """`forward(x, batch)` maps [nodes, in_width] to [nodes, width]."""
+    """`forward(x, batch)` maps [nodes, in_width] to [nodes, width].
+
+    An encoder of documents may define `prime(x)`, to see its input for the corpus before training.
+    """
 
     kind = "encoder"
     supplied = ("in_width", "vocabulary_size", "edge_types")

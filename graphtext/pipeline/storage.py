@@ -1,67 +1,94 @@
 """A trained model on disk: YAML, JSON and safetensors, with no pickle."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 import safetensors.torch
 from pydantic import BaseModel
-from safetensors import SafetensorError
 from torch import Tensor
 
 from graphtext.errors import GraphtextError
 from graphtext.graphs import State
+from graphtext.pipeline.card import Card
 from graphtext.recipe import FULL, Cookbook, Recipe
 from graphtext.resources.files import atomic
 
 FORMAT = 1
 
+_FILES = {"model.json", "card.json", "recipe.yaml", "graphs.safetensors", "weights.safetensors"}
+
 
 @dataclass(frozen=True)
 class Saved:
     recipe: Recipe
-    classes: list[str]
-    resources: dict[str, str]
+    classes: list[Any]
+    card: Card
     states: dict[str, State]
     weights: dict[str, Tensor]
 
     def check_resources(self, found: dict[str, str]) -> None:
         """Other vectors than those it was trained with would give wrong labels, silently."""
-        if changed := [name for name, mark in self.resources.items() if found.get(name) != mark]:
+        used = self.card.resources
+        if changed := [
+            f"{name} ({mark})" for name, mark in used.items() if found.get(name) != mark
+        ]:
             raise GraphtextError(
                 f"The model was trained with another version of {', '.join(changed)}. "
-                "Put that version in GRAPHTEXT_DATA, or train again."
+                "Provide that version, or train again."
             )
 
 
 class _Manifest(BaseModel):
     format: int
-    classes: list[str]
-    resources: dict[str, str]
+    classes: list[str | int | float | bool]
+    sha256: dict[str, str]
     graphs: dict[str, dict[str, list[str]]]
     """The builders' lists of names. Their arrays are in graphs.safetensors, as `graph/key`."""
 
 
+def check_replaceable(folder: Path) -> None:
+    """A model may take the place of nothing, of an empty folder, or of a model and nothing else."""
+    if not next(each for each in (folder, *folder.parents) if each.exists()).is_dir():
+        raise GraphtextError(
+            f"{folder} cannot be a folder: a file is in the way. Choose another name."
+        )
+    if folder.resolve() == Path.cwd():
+        raise GraphtextError("A model needs a folder of its own, not the working directory.")
+    if (found := {path.name for path in folder.glob("*")} - {".DS_Store"}) and found != _FILES:
+        raise GraphtextError(
+            f"{folder} holds something other than a graphtext model, and is left as it is. "
+            "Choose another name."
+        )
+
+
 def write(saved: Saved, folder: Path) -> None:
-    if folder.exists():
-        raise GraphtextError(f"{folder} already exists. Choose another name.")
+    check_replaceable(folder)
     lists, arrays = {}, {}
     for graph, state in saved.states.items():
         lists[graph] = {key: value for key, value in state.items() if isinstance(value, list)}
         for key in state.keys() - lists[graph].keys():
             arrays[f"{graph}/{key}"] = np.ascontiguousarray(state[key])
-    manifest = _Manifest(
-        format=FORMAT, classes=saved.classes, resources=saved.resources, graphs=lists
-    )
     weights = {key: value.cpu().contiguous().clone() for key, value in saved.weights.items()}
-    with atomic(folder) as draft:
+    files = {
+        "graphs.safetensors": safetensors.numpy.save(arrays),
+        "weights.safetensors": safetensors.torch.save(weights),
+    }
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = _Manifest(format=FORMAT, classes=saved.classes, sha256=digests, graphs=lists)
+    files |= {
+        "model.json": manifest.model_dump_json().encode(),
+        "card.json": saved.card.model_dump_json(indent=1).encode(),
+        "recipe.yaml": saved.recipe.to_yaml().encode(),
+    }
+    with atomic(folder.resolve()) as draft:
         draft.mkdir()
-        (draft / "model.json").write_text(manifest.model_dump_json(), "utf-8")
-        (draft / "recipe.yaml").write_text(saved.recipe.to_yaml(), "utf-8")
-        (draft / "graphs.safetensors").write_bytes(safetensors.numpy.save(arrays))
-        (draft / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
 
 
 def read(folder: Path) -> Saved:
@@ -72,12 +99,22 @@ def read(folder: Path) -> Saved:
         if content["format"] > FORMAT:
             raise GraphtextError(f"{folder} was saved by a newer graphtext. Upgrade to load it.")
         manifest = _Manifest.model_validate(content)
+        files = {name: (folder / name).read_bytes() for name in _FILES}
+        for name in ("graphs.safetensors", "weights.safetensors"):
+            if hashlib.sha256(files[name]).hexdigest() != manifest.sha256[name]:
+                raise ValueError(f"{name} has changed since it was saved")
+        card = Card.model_validate_json(files["card.json"])
         states: dict[str, State] = {graph: {**lists} for graph, lists in manifest.graphs.items()}
-        for name, array in safetensors.numpy.load_file(folder / "graphs.safetensors").items():
+        for name, array in safetensors.numpy.load(files["graphs.safetensors"]).items():
             graph, _, key = name.rpartition("/")
             states[graph][key] = array
-        weights = safetensors.torch.load_file(folder / "weights.safetensors")
-    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise GraphtextError(f"The model in {folder} is damaged: {error}") from error
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, error) from error
     recipe = Cookbook(str(folder / "recipe.yaml")).resolve()[FULL]
-    return Saved(recipe, manifest.classes, manifest.resources, states, weights)
+    weights = safetensors.torch.load(files["weights.safetensors"])
+    return Saved(recipe, manifest.classes, card, states, weights)
+
+
+def damaged(folder: Path, error: Exception) -> GraphtextError:
+    cause = str(error).splitlines()[0]
+    return GraphtextError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")

@@ -1,10 +1,10 @@
 """The shape of a recipe. docs/recipes.md describes each key."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from graphtext.data import Dataset, Split
 from graphtext.data.splits import Protocol
@@ -20,6 +20,7 @@ DEFAULTS: dict[str, Any] = {
     "text": {"annotator": "spacy", "vectors": "spacy"},
     "head": {},
     "augmenters": {},
+    "losses": {},
     "solver": "gradient",
 }
 """What every recipe extends."""
@@ -36,6 +37,7 @@ class DataPlan:
 class TextPlan:
     annotator: Spec[Annotator]
     vectors: Spec[Vectors]
+    language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,9 @@ class Recipe:
         """The losses in use that need augmented texts."""
         specs = {name: spec for name, spec in self.losses.items() if isinstance(spec, Spec)}
         return [name for name, s in specs.items() if s.part.needs_augmented and s.options["weight"]]
+
+    def in_language(self, language: str) -> "Recipe":
+        return replace(self, text=replace(self.text, language=language))
 
     def to_yaml(self) -> str:
         """A recipe file with every default spelt out."""

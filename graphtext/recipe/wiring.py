@@ -19,8 +19,11 @@ def check_wiring(recipe: Recipe, problems: Problems) -> None:
     nodes = _nodes(recipe.model, _NOTHING, ("model",), recipe, problems)
     if nodes not in (None, _DOCUMENTS):
         problems.add(("model",), f"yields {_describe(nodes)}, not documents. Add a readout.")
-    if recipe.losses == {}:
-        problems.add(("losses",), "needs at least one loss.")
+    if isinstance(recipe.solver, Spec) and recipe.losses is not INVALID:
+        if recipe.solver.part.needs_losses and not recipe.losses:
+            problems.add(("losses",), "needs at least one loss.")
+        if recipe.losses and not recipe.solver.part.needs_losses:
+            problems.add(("losses",), f"are not used by the solver {recipe.solver.name}.")
     if recipe.losses is not INVALID and recipe.augmenters == {}:
         for name in recipe.augmented_losses:
             problems.add(("losses", name), "needs augmented texts, but there is no augmenter.")

@@ -1,6 +1,7 @@
 """Tables for standard output."""
 
 import inspect
+from collections import Counter
 from collections.abc import Mapping
 from statistics import fmean
 
@@ -13,6 +14,7 @@ from graphtext.errors import printable
 from graphtext.experiment import Variant
 from graphtext.recipe.spec import REQUIRED, options_of
 from graphtext.registry import Part, Registry, registry
+from graphtext.training.metrics import Evaluation
 
 
 def show(table: Table) -> None:
@@ -43,6 +45,67 @@ def scores_table(variants: Mapping[str, Variant]) -> Table:
         several = len(variant.runs) > 1
         cells = [f"{100 * m:.2f}" + (f" ± {100 * s:.2f}" if several else "") for m, s in pairs]
         table.add_row(f"{name}\n{variant.protocol}", str(len(variant.runs)), *cells)
+    return table
+
+
+def learned_table(variants: Mapping[str, Variant]) -> Table:
+    """What the layers report of themselves, as the mean over seeds."""
+    table = _table("variant", "learned")
+    table.add_column("mean", justify="right")
+    for name, variant in variants.items():
+        for key, value in variant.learned.items():
+            table.add_row(name, printable(key), f"{value:.3f}")
+    return table
+
+
+def show_evaluation(evaluation: Evaluation, title: str) -> None:
+    """Scores by class, the confusion matrix, and the score to beat."""
+    table = _table("", "class", title=printable(title))
+    for header in ("texts", "precision", "recall", "F1"):
+        table.add_column(header, justify="right", no_wrap=True)
+    for number, each in enumerate(evaluation.classes, start=1):
+        scores = (
+            f"{100 * x:.1f}" if each.texts else "" for x in (each.precision, each.recall, each.f1)
+        )
+        table.add_row(str(number), printable(each.label), str(each.texts), *scores)
+    table.add_section()
+    total, (accuracy, *macro) = (
+        sum(each.texts for each in evaluation.classes),
+        dict(evaluation.scores).values(),
+    )
+    table.add_row("", "mean of classes", str(total), *(f"{100 * x:.1f}" for x in macro))
+    show(table)
+    print()
+    show(_confusion_table(evaluation))
+    print(
+        f"\nAccuracy: {accuracy:.1%}. "
+        f"Always answering the commonest class: {evaluation.majority_accuracy:.1%}."
+    )
+
+
+def _confusion_table(evaluation: Evaluation) -> Table:
+    """The matrix or, where it would not fit a terminal, each class's commonest mistakes."""
+    numbers = [str(number) for number in range(1, len(evaluation.classes) + 1)]
+    if len(numbers) <= 10:
+        table = _table("true \\ predicted")
+        for number in numbers:
+            table.add_column(number, justify="right", no_wrap=True)
+        for number, each, row in zip(
+            numbers, evaluation.classes, evaluation.confusion, strict=True
+        ):
+            table.add_row(printable(f"{number} {each.label}"), *map(str, row))
+        return table
+    table = _table("true", "right", "most often taken for")
+    for true, (each, row) in enumerate(zip(evaluation.classes, evaluation.confusion, strict=True)):
+        wrong = Counter(
+            {
+                other.label: n
+                for c, (other, n) in enumerate(zip(evaluation.classes, row, strict=True))
+                if n and c != true
+            }
+        )
+        taken = ", ".join(f"{label} ({count})" for label, count in wrong.most_common(3))
+        table.add_row(printable(each.label), str(row[true]), printable(taken))
     return table
 
 

@@ -51,4 +51,13 @@ def atomic(target: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        draft.replace(target)
+        if not (draft.is_dir() and target.is_dir()):
+            draft.replace(target)
+            return
+        # No portable call swaps folders, so the earlier one is kept until the new one is in.
+        earlier = target.rename(draft.with_name(f"{target.name}.earlier"))
+        try:
+            draft.rename(target)
+        finally:
+            if not target.exists():
+                earlier.rename(target)

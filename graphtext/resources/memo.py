@@ -22,6 +22,7 @@ def cached_by_text(
     settings: object,
     description: str,
     chunk: int,
+    store: bool = True,
 ) -> Iterable[Any]:
     """`cached_bytes` for values that JSON can hold."""
     values = cached_bytes(
@@ -30,6 +31,7 @@ def cached_by_text(
         settings=settings,
         description=description,
         chunk=chunk,
+        store=store,
     )
     return map(json.loads, values)
 
@@ -41,10 +43,12 @@ def cached_bytes(
     settings: object,
     description: str,
     chunk: int,
+    store: bool = True,
 ) -> Iterable[bytes]:
     """A value for each key. `compute` gets those that are not yet stored under `settings`.
 
     What it yields is committed a chunk at a time, so an interruption loses one chunk at most.
+    With `store` false, nothing is written.
     """
     path = cached(f"memos/{digest(settings)[:32]}.sqlite", _create_table)
     try:
@@ -54,9 +58,8 @@ def cached_bytes(
                 with progress.task(description, len(missing)) as advance:
                     results = zip(missing, map(zlib.compress, compute(missing)), strict=True)
                     while finished := dict(islice(results, chunk)):
-                        rows = [(digest(key), value) for key, value in finished.items()]
-                        with database:
-                            database.executemany("INSERT OR IGNORE INTO entry VALUES (?, ?)", rows)
+                        if store:
+                            _insert(database, finished)
                         stored |= finished
                         advance(len(finished))
     except sqlite3.DatabaseError as error:
@@ -69,6 +72,12 @@ def cached_bytes(
 def _create_table(path: Path) -> None:
     with closing(sqlite3.connect(path)) as database:
         database.execute("CREATE TABLE entry (key TEXT PRIMARY KEY, value BLOB NOT NULL)")
+
+
+def _insert(database: sqlite3.Connection, values: dict[str, bytes]) -> None:
+    rows = [(digest(key), value) for key, value in values.items()]
+    with database:
+        database.executemany("INSERT OR IGNORE INTO entry VALUES (?, ?)", rows)
 
 
 def _look_up(database: sqlite3.Connection, key: str) -> Any:

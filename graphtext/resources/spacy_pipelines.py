@@ -44,6 +44,15 @@ def pipeline_version(name: str) -> str:
     return file_digest(folder)
 
 
+def pipeline_language(name: str) -> str | None:
+    """None for a pipeline that serves several languages."""
+    if _OFFICIAL_NAME.fullmatch(name):
+        code = name.partition("_")[0]
+    else:
+        code = json.loads((pipeline_folder(name) / "meta.json").read_bytes())["lang"]
+    return None if code == "xx" else code
+
+
 def _download(name: str, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         try:

@@ -7,6 +7,7 @@ from graphtext.text import (
     stanza_annotator,
     synonyms,
     tagme,
+    tokeniser,
     transe,
     wordnet,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "stanza_annotator",
     "synonyms",
     "tagme",
+    "tokeniser",
     "transe",
     "wordnet",
 ]

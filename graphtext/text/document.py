@@ -32,14 +32,16 @@ class Document:
     """Whether it came from the cache, so that its graph may go there. No copy inherits this."""
 
     def __post_init__(self) -> None:
-        # A corpus repeats few distinct strings many times.
-        self.words = tuple(map(sys.intern, self.words))
-        self.tags = tuple(map(sys.intern, self.tags))
+        self.words, self.tags = tuple(self.words), tuple(self.tags)
         self.heads = array("i", self.heads)
 
     @classmethod
     def from_cache(cls, text: str, layers: dict[str, Any]) -> Self:
-        document = cls(text, **layers)
+        # A corpus repeats few distinct strings many times.
+        shared: dict[str, Any] = {
+            key: list(map(sys.intern, layers[key])) for key in ("words", "tags")
+        }
+        document = cls(text, **layers | shared)
         document.cached = True
         return document
 

@@ -31,6 +31,10 @@ class Glove(Vectors):
     def __init__(self, width: Literal[50, 100, 200, 300] = 100) -> None:
         self.width = width
 
+    @property
+    def reads(self) -> str | None:
+        return "en"
+
     def resources(self) -> dict[str, str]:
         return {self._path.name: file_digest(self._path)}
 

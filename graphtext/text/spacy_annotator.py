@@ -10,7 +10,7 @@ import torch
 
 from graphtext.errors import GraphtextError
 from graphtext.registry import register
-from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_version
+from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_language, pipeline_version
 from graphtext.text.annotators import Annotator, refuse_oversized
 from graphtext.text.document import Document, Layer
 
@@ -25,6 +25,10 @@ class SpacyAnnotator(Annotator):
 
     def __init__(self, pipeline: str = "en_core_web_lg") -> None:
         self.pipeline = pipeline
+
+    @property
+    def reads(self) -> str | None:
+        return pipeline_language(self.pipeline)
 
     def resources(self) -> dict[str, str]:
         return {self.pipeline: self._version}
@@ -66,6 +70,8 @@ def _load(folder: Path, version: str) -> Any:
 
 
 def _annotate(source: tuple[Path, str], texts: Sequence[str], needs: Set[Layer]) -> list[Document]:
+    if len(_load(*source).vocab.strings) > 2_000_000:  # spaCy keeps every word that it has seen.
+        _load.cache_clear()
     nlp = _load(*source)
     uses = {
         "parser": {"heads", "mentions"},
@@ -74,10 +80,10 @@ def _annotate(source: tuple[Path, str], texts: Sequence[str], needs: Set[Layer])
         "attribute_ruler": {"tags", "mentions"},
     }
     idle = [name for name in nlp.pipe_names if not needs & uses.get(name, needs)]
-    return [_convert(doc, needs) for doc in nlp.pipe(texts, disable=idle)]
+    return [convert(doc, needs) for doc in nlp.pipe(texts, disable=idle)]
 
 
-def _convert(doc: Any, needs: Set[Layer]) -> Document:
+def convert(doc: Any, needs: Set[Layer]) -> Document:
     if "heads" in needs and not doc.has_annotation("DEP"):
         raise GraphtextError("Syntax edges need a spaCy pipeline with a parser, and this has none.")
     document = Document(
@@ -88,7 +94,8 @@ def _convert(doc: Any, needs: Set[Layer]) -> Document:
         mentions=_mentions(doc) if "mentions" in needs else (),
         heads=[token.head.i for token in doc] if "heads" in needs else (),
     )
-    return document.keep([not token.is_space for token in doc])
+    spaces = [token.is_space for token in doc]
+    return document.keep([not space for space in spaces]) if any(spaces) else document
 
 
 def _is_content(token: Any) -> bool:

@@ -22,6 +22,10 @@ class StanzaAnnotator(Annotator):
         self.language = language
         self._pipelines: dict[str, Any] = {}
 
+    @property
+    def reads(self) -> str | None:
+        return self.language.partition("-")[0]
+
     def resources(self) -> dict[str, str]:
         return {f"stanza {self.language}": _stanza().__resources_version__}
 
@@ -78,9 +82,8 @@ class StanzaAnnotator(Annotator):
         from spacy.util import get_lang_class
         from spacy.vocab import create_vocab
 
-        code = self.language.partition("-")[0]
         try:
-            return create_vocab(code, get_lang_class(code).Defaults)
+            return create_vocab(self.reads, get_lang_class(self.reads).Defaults)
         except ImportError as error:
             raise GraphtextError(f"spaCy has no stop words for {self.language!r}.") from error
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from graphtext.errors import GraphtextError
 from graphtext.registry import Part, register
-from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_version
+from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_language, pipeline_version
 
 Matrix = NDArray[np.float32]
 
@@ -60,6 +60,10 @@ class SpacyVectors(Vectors):
 
     def __init__(self, pipeline: str = "en_core_web_lg") -> None:
         self.pipeline = pipeline
+
+    @property
+    def reads(self) -> str | None:
+        return pipeline_language(self.pipeline)
 
     def resources(self) -> dict[str, str]:
         return {self.pipeline: pipeline_version(self.pipeline)}

@@ -28,6 +28,10 @@ class WordNetSynonyms(Replacement):
     def __init__(self, rate: Rate = 0.3) -> None:
         self.rate = rate
 
+    @property
+    def reads(self) -> str | None:
+        return "en"
+
     def resources(self) -> dict[str, str]:
         return {"WordNet": digest([file_digest(self._folder / name) for name in INDEXES])}
 

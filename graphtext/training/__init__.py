@@ -1,6 +1,17 @@
 """Fitting a model, and scoring it."""
 
-from graphtext.training import gradient, semantic_lstm
-from graphtext.training.solver import Checkpoint, Fit, Inputs, Solver, Task
+from graphtext.training import gradient, linear, semantic_lstm
+from graphtext.training.inputs import Inputs
+from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
 
-__all__ = ["Checkpoint", "Fit", "Inputs", "Solver", "Task", "gradient", "semantic_lstm"]
+__all__ = [
+    "Checkpoint",
+    "Fit",
+    "HeldOut",
+    "Inputs",
+    "Solver",
+    "Task",
+    "gradient",
+    "linear",
+    "semantic_lstm",
+]

@@ -16,12 +16,14 @@ from torch.nn.utils import clip_grad_norm_
 
 from graphtext import progress
 from graphtext.errors import GraphtextError
+from graphtext.graphs import Batch
 from graphtext.nn import Model, Objective
 from graphtext.registry import register
+from graphtext.training.adversarial import perturbed
 from graphtext.training.sampler import Draw, Sampler
 from graphtext.training.schedule import Schedule, rate
 from graphtext.training.snapshots import Snapshots
-from graphtext.training.solver import Checkpoint, Fit, Solver, Task
+from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
 
 
 @register("solver", "gradient")
@@ -35,6 +37,8 @@ class Gradient(Solver):
     weight_decay: NonNegativeFloat = 0.0
     clip: PositiveFloat | None = None
     """The largest norm of the whole gradient."""
+    adversarial: NonNegativeFloat = 0.0
+    """If positive, each step also learns from its texts with their features moved this far."""
     epochs: PositiveInt = 100
     batch_size: PositiveInt | None = 64
     """Labelled texts in a step; None for all of them."""
@@ -63,7 +67,7 @@ class Gradient(Solver):
                 training.run_epoch(advance)
                 snapshots.offer(training.state())
         model.load_state_dict(training.best_weights)
-        return Fit(training.best, training.history)
+        return Fit(training.best, training.history, training.held_out())
 
 
 class _Training:
@@ -82,6 +86,7 @@ class _Training:
             [*task.train_labels, *task.validation_labels], device=task.device
         )
         self.validation = np.arange(len(task.train_labels), len(self.labels))
+        self.sampler.inputs.prime(model, len(task.documents))
         self.parameters = [*model.parameters(), *objective.parameters()]
         adam = torch.optim.AdamW if settings.optimiser == "adamw" else torch.optim.Adam
         self.optimiser = adam(self.parameters, weight_decay=settings.weight_decay, fused=True)
@@ -115,6 +120,10 @@ class _Training:
             if self.best is self.history[-1]:
                 self.best_weights = copy.deepcopy(self.model.state_dict())
 
+    def held_out(self) -> HeldOut:
+        logits = self.sampler.inputs.logits(self.model, self.validation)
+        return HeldOut(self.labels[self.validation].cpu(), logits.cpu(), "validation")
+
     def state(self) -> dict[str, Any]:
         return {
             **{key: getattr(self, key).state_dict() for key in ("model", "objective", "optimiser")},
@@ -132,20 +141,31 @@ class _Training:
         self.sampler.rng.bit_generator.state = state["sampler"]
 
     def _step(self, draw: Draw, lr: float) -> float:
-        z = self.model.tree(self.sampler.inputs.batch(np.r_[draw.texts, draw.copies]))
-        vectors, augmented = z.split([len(draw.texts), len(draw.copies)])
-        loss = self.objective(self.model.head, vectors, augmented, self.labels[draw.labelled])
+        batches, size = (
+            self.sampler.inputs.batch(np.r_[draw.texts, draw.copies]),
+            self.settings.adversarial,
+        )
+        for batch in batches.values():
+            batch.features.requires_grad_(size > 0)
         self.optimiser.zero_grad()
-        loss.backward()
+        loss = self._backward(draw, batches)
+        if size:
+            self._backward(draw, {name: perturbed(batch, size) for name, batch in batches.items()})
         if self.settings.clip:
             clip_grad_norm_(self.parameters, self.settings.clip)
         self.optimiser.param_groups[0]["lr"] = lr
         self.optimiser.step()
         return _finite(loss.item(), "training")
 
+    def _backward(self, draw: Draw, batches: dict[str, Batch]) -> Tensor:
+        vectors, augmented = self.model.tree(batches).split([len(draw.texts), len(draw.copies)])
+        loss = self.objective(self.model.head, vectors, augmented, self.labels[draw.labelled])
+        loss.backward()
+        return loss
+
     def _validate(self, train_loss: float) -> Checkpoint:
-        logits = self.sampler.inputs.logits(self.model, self.validation)
-        truth = self.labels[self.validation]
+        held_out = self.held_out()
+        logits, truth = held_out.logits, held_out.labels
         loss = _finite(functional.cross_entropy(logits, truth).item(), "validation")
         accuracy = (logits.argmax(dim=1) == truth).sum().item() / len(truth)
         return Checkpoint(self.epoch, train_loss, loss, accuracy)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from graphtext import progress
 from graphtext.text.augmenters import augment
 from graphtext.training.buckets import buckets, fitting
-from graphtext.training.solver import Inputs, Task
+from graphtext.training.inputs import Inputs
+from graphtext.training.solver import Task
 
 
 @dataclass(frozen=True)

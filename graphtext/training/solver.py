@@ -2,43 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from graphtext.graphs import Batch, Builder
+from graphtext.graphs import Builder
 from graphtext.nn import Model, Objective
 from graphtext.registry import Part
 from graphtext.text import Augmenter, Document
-from graphtext.training.buckets import buckets
-
-
-class Inputs:
-    """Every graph of a model, for one list of documents."""
-
-    TEXTS, TOKENS = 8192, 16384  # scored at once
-
-    def __init__(
-        self, builders: Mapping[str, Builder], documents: Sequence[Document], device: torch.device
-    ) -> None:
-        self._graphs = {name: each.transform(documents, device) for name, each in builders.items()}
-        self.lengths = np.max([graphs.lengths for graphs in self._graphs.values()], axis=0)
-
-    def batch(self, rows: NDArray[Any]) -> dict[str, Batch]:
-        return {name: graphs.batch(rows) for name, graphs in self._graphs.items()}
-
-    @torch.no_grad()
-    def logits(self, model: Model, rows: NDArray[Any]) -> Tensor:
-        model.eval()
-        logits = model.head.linear.bias.new_empty(len(rows), model.head.linear.out_features)
-        for chunk in buckets(np.arange(len(rows)), self.lengths[rows], self.TEXTS, self.TOKENS):
-            logits[chunk] = model(self.batch(rows[chunk]))
-        return logits
 
 
 @dataclass(frozen=True)
@@ -56,6 +30,7 @@ class Task:
     seed: int
     snapshot: Path | None = None
     """Where to keep the training's state, and to resume from. It belongs to this task alone."""
+    class_names: Sequence[Document] = ()
 
 
 @dataclass(frozen=True)
@@ -69,13 +44,30 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """Predictions for labelled texts that were made without those texts' own labels."""
+
+    labels: Tensor
+    logits: Tensor
+    method: str
+
+
+@dataclass(frozen=True)
 class Fit:
     best: Checkpoint
     history: list[Checkpoint]
+    held_out: HeldOut
+    settings: dict[str, float] = field(default_factory=dict)
+    """Those that the solver picked."""
 
 
 class Solver(Part, ABC):
     kind = "solver"
+    needs_validation: ClassVar[bool] = True
+    """If not, it cross-validates, and then learns from the validation labels too."""
+    needs_losses: ClassVar[bool] = True
+    max_unlabelled: int | None = None
+    """Of more unlabelled texts than this, a sample is used."""
 
     @abstractmethod
     def fit(self, model: Model, objective: Objective, task: Task) -> Fit:

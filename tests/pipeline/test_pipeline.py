@@ -62,8 +62,6 @@ def test_a_saved_model_predicts_the_same_in_a_new_process():
     )
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert np.array(loaded) == pytest.approx(pipeline.predict_proba(AWKWARD), abs=1e-6)
-    with pytest.raises(GraphtextError, match="already exists"):
-        pipeline.save("model")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from graphtext.experiment import Experiment
 from graphtext.recipe import Cookbook
 from graphtext.resources.cache import cache_folder
 from graphtext.training import gradient, snapshots
+from graphtext.training.adversarial import perturbed
 from graphtext.training.metrics import score
 
 import toy
@@ -107,3 +108,18 @@ def test_the_two_methods_mix():
     pipeline.fit(toy.TRAIN, toy.VALIDATION, TEXTS)
     assert list(pipeline.builders) == ["words", "tags", "entities", "tokens"]
     assert score(LABELS, pipeline.predict(TEXTS)).accuracy > 0.9
+
+
+def test_adversarial_steps_move_each_text_by_the_stated_length():
+    pipeline = Pipeline(toy.recipe("solver.adversarial=0.3", of=toy.TEXTGSL))
+    pipeline.fit(toy.TRAIN, toy.VALIDATION)
+    assert score(LABELS, pipeline.predict(TEXTS)).accuracy > 0.9
+    documents = [toy.document(text) for text in ("tax levy duty", "", "loan")]
+    batch = pipeline.builders["tokens"].transform(documents, pipeline.device).batch(np.arange(3))
+    batch.features.requires_grad_()
+    pipeline.model({"tokens": batch})[:, 0].sum().backward()
+    moves = perturbed(batch, 0.5).features - batch.features
+    assert [part.norm().item() for part in moves.split([3, 1])] == pytest.approx(
+        [0.5 * 24**0.5] * 2
+    )
+    assert (moves * batch.features.grad).min() >= 0

@@ -1,0 +1,56 @@
+"""Builders whose nodes are whole documents, with no edges."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+import torch
+from numpy.typing import NDArray
+
+from graphtext._dgl import dgl
+from graphtext.graphs.builder import Batch, Builder, Graphs
+from graphtext.ops import Multigraph, Sparse
+from graphtext.text import Document
+from graphtext.text.vectors import Matrix
+
+
+class DocumentFeatures(Builder):
+    """A subclass gives each document one vector."""
+
+    nodes = "documents"
+
+    @abstractmethod
+    def embed(self, documents: Sequence[Document], device: torch.device) -> Matrix:
+        """[documents, width], for at least one document."""
+
+    def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
+        vectors = self.embed(documents, device) if documents else np.empty((0, self.width), "f4")
+        return _Rows(vectors, np.zeros(len(documents), np.int64), device)
+
+    @property
+    def vocabulary_size(self) -> int:
+        return 0
+
+    @property
+    def edge_types(self) -> list[str]:
+        return []
+
+
+@dataclass
+class _Rows:
+    vectors: Matrix
+    lengths: NDArray[Any]
+    device: torch.device
+
+    def batch(self, rows: NDArray[Any]) -> Batch:
+        size, device = len(rows), self.device
+        return Batch(
+            lambda: dgl.graph(([], []), num_nodes=size),
+            Multigraph.of(Sparse.from_scipy(scipy.sparse.csr_array((size, size)))).to(device),
+            torch.from_numpy(self.vectors[rows]).to(device),
+            torch.zeros(size, dtype=torch.int64, device=device),
+            Sparse.from_scipy(scipy.sparse.eye_array(size)).to(device),
+        )

@@ -1,0 +1,45 @@
+"""Documents as a frozen sentence encoder sees them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import PositiveInt
+
+from graphtext.graphs.builder import Corpus, State
+from graphtext.graphs.document_features import DocumentFeatures
+from graphtext.registry import register
+from graphtext.text import Document
+from graphtext.text.sentence_encoder import SentenceEncoder
+from graphtext.text.vectors import Matrix
+
+
+@register("builder", "sentences")
+class Sentences(DocumentFeatures):
+    """A sentence-transformers model's vector, at length 1. A long text is read in chunks."""
+
+    def __init__(
+        self, model: str = "sentence-transformers/all-MiniLM-L6-v2", max_chunks: PositiveInt = 8
+    ) -> None:
+        self.encoder, self.max_chunks = SentenceEncoder(model), max_chunks
+
+    def resources(self) -> dict[str, str]:
+        return {self.encoder.name: self.encoder.version}
+
+    def fit(self, corpus: Corpus) -> None:
+        self._width = self.encoder.embed([""], 1, corpus.device, store=True).shape[1]
+
+    def embed(self, documents: Sequence[Document], device: torch.device) -> Matrix:
+        texts, store = [each.text for each in documents], all(each.cached for each in documents)
+        return self.encoder.embed(texts, self.max_chunks, device, store)
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    def state(self) -> State:
+        return {"width": np.array([self._width])}
+
+    def restore(self, state: Any) -> None:
+        self._width = int(state["width"][0])

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+import torch
+from sklearn.linear_model import Ridge as StockRidge
+
+from graphtext import Classifier, GraphtextError
+from graphtext.nn.document_graph import DocumentGraph
+from graphtext.training.linear import label_shift
+from graphtext.training.ridge import Ridge
+
+import toy
+
+
+@pytest.mark.parametrize("rows", [4, 12])
+def test_ridge_equals_scikit_learns_with_each_row_left_out(rows):
+    torch.manual_seed(0)
+    x, y = torch.randn(rows, 6), torch.randn(rows, 2).double()
+    padded, stock = np.c_[x.double(), np.ones(rows)], StockRidge(0.7, fit_intercept=False)
+    ridge = Ridge(x)
+    assert ridge.weights(y, 0.7).numpy() == pytest.approx(stock.fit(padded, y).coef_.T)
+    for row, error in enumerate(ridge.left_out_errors(y, 0.7)):
+        stock.fit(np.delete(padded, row, 0), np.delete(y.numpy(), row, 0))
+        assert (y[row] - error).numpy() == pytest.approx(stock.predict(padded[[row]])[0])
+
+
+def test_label_shift_by_hand():
+    labelled = torch.tensor([[9.0, -9], [-9, 9]])
+    assert label_shift(labelled, labelled.repeat(9, 1)).tolist() == pytest.approx([0, 0], abs=1e-6)
+    shifted = label_shift(labelled, labelled[[0] * 50])  # shares of 75 and 25, against 50 and 50
+    assert shifted.exp().tolist() == pytest.approx([1.5, 0.5])
+
+
+def test_the_document_graph_pulls_a_text_towards_its_own_cluster():
+    torch.manual_seed(0)
+    centres = torch.eye(8)[:2].repeat_interleave(100, dim=0)
+    layer = DocumentGraph(8, neighbours=10, own=(0.2,))
+    layer.prime(centres + 0.2 * torch.randn(200, 8))
+    new, apart = centres + 0.2 * torch.randn(200, 8), (centres - centres.mean(dim=0)) * 2**0.5
+    smoothed = (layer(new, None) * apart).sum(dim=1).mean()
+    layer.choice.fill_(1)
+    assert smoothed > (layer(new, None) * apart).sum(dim=1).mean() + 0.03
+
+
+def test_the_estimate_is_no_better_than_chance_on_random_labels():
+    texts, draws = (
+        [row.text for row in toy.ROWS],
+        np.random.default_rng(0).integers(2, size=(12, 120)),
+    )
+    cards = [Classifier(toy.DEFAULT, language="en").fit(texts, labels).card_ for labels in draws]
+    assert np.mean([card.estimate.scores.accuracy for card in cards]) == pytest.approx(
+        0.5, abs=0.04
+    )
+
+
+def test_a_tree_with_weights_is_refused():
+    classifier = Classifier(toy.DEFAULT, settings=["model.branches.words.encoder=gcn"])
+    with pytest.raises(GraphtextError, match="fits only the head"):
+        classifier.fit(["tax", "loan"], ["a", "b"])
