@@ -9,7 +9,6 @@ from record import SCRATCH, record
 from graphtext.experiment import Experiment, Variant
 from graphtext.recipe import FULL, Cookbook
 from graphtext.report import terminal
-from graphtext.training.devices import choose_device
 
 
 def summary(variant: Variant) -> dict[str, object]:
@@ -31,7 +30,7 @@ def summary(variant: Variant) -> dict[str, object]:
 @click.option("--variant", "variants", multiple=True, default=[FULL], metavar="NAME")
 def main(recipes: tuple[str, ...], variants: tuple[str, ...]) -> None:
     for recipe in recipes:
-        experiment = Experiment(Cookbook(recipe), variants, choose_device())
+        experiment = Experiment(Cookbook(recipe), variants)
         results = experiment.run(experiment.folder(SCRATCH / recipe))
         for name, variant in results.items():
             record("accuracy", f"{recipe}/{name}", summary(variant))

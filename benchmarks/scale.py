@@ -5,7 +5,7 @@ python benchmarks/scale.py 10000 --labelled 10000
 python benchmarks/scale.py 100000 1000000 --streaming
 
 Each text joins halves of two TagMyNews titles of one class. --streaming measures only `predict`'s
-memory, on CSV and JSON Lines, with a model that has no sentence encoder.
+memory, on CSV and JSON Lines, with a model that has no sentence encoder or document graph.
 """
 
 import tempfile
@@ -67,7 +67,7 @@ def streaming(table: pd.DataFrame, folder: Path) -> dict[str, Any]:
     table[:2000].to_csv(folder / "few.csv", index=False)
     table.to_csv(folder / "rows.csv", index=False)
     table.to_json(folder / "rows.jsonl", orient="records", lines=True)
-    model, lighter = folder / "model", "model.branches.meaning=null"
+    model, lighter = folder / "model", "model={branches: {meaning: null}, encoder: null}"
     cold("-m", "graphtext", "train", folder / "few.csv", "--out", model, "--set", lighter)
     return {
         kind: cold(

@@ -1,5 +1,6 @@
 """The Python API: a scikit-learn estimator over raw strings."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,7 +20,6 @@ from graphtext.pipeline import Pipeline
 from graphtext.pipeline.card import Card
 from graphtext.recipe import FULL, Cookbook, Recipe
 from graphtext.text.language import ENGLISH, detect_language
-from graphtext.training.devices import choose_device
 
 MULTILINGUAL = "multilingual"
 """The variant that is used, if a recipe has it, when the texts are not English."""
@@ -34,6 +34,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `recipe` is a path or a bundled recipe's name, and `settings` are `KEY=VALUE` changes to it.
     `language` is an ISO 639 code, and is detected by default. `device` is CUDA if there is one.
     """
+
+    _warned = False
 
     def __init__(
         self,
@@ -51,7 +53,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, texts: Iterable[str], labels: Iterable[Any], unlabelled: Iterable[str] | None = None
     ) -> Self:
         """A label that is None, NaN or empty marks a text as unlabelled. Blanks are ignored."""
-        texts, labels = _strings(texts), [_label(label) for label in labels]
+        texts, labels = _strings(texts), [_label(label) for label in _column(labels)]
         if len(texts) != len(labels):
             raise GraphtextError(f"There are {len(texts):,} texts but {len(labels):,} labels.")
         rows = [(text, label) for text, label in zip(texts, labels, strict=True) if text.strip()]
@@ -63,7 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         train, validation = examples, list[Example]()
         if recipe.solver.part.needs_validation:
             train, validation = _hold_out(examples, Random(self.random_state))
-        pipeline = Pipeline(recipe, choose_device(self.device))
+        pipeline = Pipeline(recipe, self.device)
         pipeline.resources()  # A failed download should not cost the time of annotating.
         pipeline.fit(train, validation, pool, self.random_state)
         self.pipeline_ = pipeline
@@ -83,6 +85,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """[texts, classes], in the order of `classes_`. A blank text gets equal probabilities."""
         check_is_fitted(self)
         texts = _strings(texts)
+        self._mind_the_language(texts)
         probabilities = self.pipeline_.predict_proba(texts)
         probabilities[_blank(texts)] = 1 / len(self.classes_)
         return probabilities
@@ -104,13 +107,29 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, folder: Path | str, device: str | None = None) -> Self:
-        pipeline = Pipeline.load(folder, choose_device(device))
+        pipeline = Pipeline.load(folder, device)
         classifier = cls(Path(folder, "recipe.yaml"), device=device)
         classifier.pipeline_ = pipeline
         return classifier
 
+    def _mind_the_language(self, texts: Sequence[str]) -> None:
+        """Warn, once, if an English model is given enough of another language to be sure of it."""
+        if self.card_.language != ENGLISH or self._warned or sum(map(len, texts)) < 20:
+            return
+        if (language := detect_language(texts)) != ENGLISH:
+            self._warned = True
+            progress.note(
+                f"Warning: the model was trained on English, and these texts seem to be in "
+                f"{language!r}. Its labels will be poor. Train with that language to read both."
+            )
+
     def _recipe_for(self, texts: Sequence[str]) -> Recipe:
-        stated = [f"text.language={self.language.lower()}"] if self.language else []
+        code = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", (self.language or "").lower())
+        if self.language and not code:
+            raise GraphtextError(
+                f"Give the language as a code such as de or zh, not {self.language!r}."
+            )
+        stated = [f"text.language={code[1]}"] if code else []
         book = Cookbook(str(self.recipe), ["data=null", *self.settings, *stated])
         recipe = book.resolve()[FULL]
         language = recipe.text.language or detect_language(texts)
@@ -120,14 +139,20 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return recipe.in_language(language)
 
 
+def _column(values: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(values, str) or getattr(values, "ndim", 1) != 1:
+        raise GraphtextError("Pass a list, even for one text, or one column of a table.")
+    return values
+
+
 def _strings(texts: Iterable[Any]) -> list[str]:
-    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
-        raise TypeError("Pass a list of texts, even for one text, or one column of a table.")
-    strings = [text if isinstance(text, str) or not _missing(text) else "" for text in texts]
+    strings = [
+        text if isinstance(text, str) or not _missing(text) else "" for text in _column(texts)
+    ]
     for text in strings:
         if not isinstance(text, str):
-            raise TypeError(f"A text must be a string, not {text!r:.60}.")
-    return strings
+            raise GraphtextError(f"A text must be a string, not {text!r:.60}.")
+    return [text.encode(errors="replace").decode() for text in strings]  # Half an emoji is no text.
 
 
 def _blank(texts: Sequence[str]) -> NDArray[np.bool_]:

@@ -15,6 +15,8 @@ class Part:
     """Arguments that the toolkit passes to a constructor that names them; the rest are options."""
     settings: ClassVar[Mapping[str, Any]] = {}
     """Options that every part of the kind takes, with their types. They are set as attributes."""
+    cpu_only: ClassVar[bool] = False
+    """For a part that cannot run on CUDA, such as one made of `dgl.nn` layers."""
     fingerprint = ""
     """A digest of the options and the code that a recipe built the part from."""
 

@@ -44,7 +44,7 @@ losses:                                               # Eq. 19
 solver:
   lr: 2e-3
   weight_decay: 1e-4
-  batch_size: null                                    # all labelled texts in each step
+  batch_size: 1024                                    # with few labels, all of them in each step
   unlabelled: 512
   epochs: 200
   validate_every: 10

@@ -16,7 +16,7 @@ graphs:
 
 model:
   graph: tokens
-  stem: {type: projection, width: 96, dropout: 0.4, word_dropout: 0.15}
+  stem: {type: projection, width: 96, dropout: 0.2, word_dropout: 0.15, learned: 3}
   branches:
     sequence:                                         # X_seq: long-range sequence learning (LSL)
       encoder: {type: transformer, layers: 1, heads: 4}
@@ -36,8 +36,9 @@ solver:
   schedule: one_cycle
   weight_decay: 0.01
   clip: 1
-  batch_size: 64
-  epochs: 12
+  adversarial: 0.2
+  batch_size: 32
+  epochs: 8
 
 seeds: 3
 

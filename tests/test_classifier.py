@@ -109,6 +109,14 @@ def test_saving_replaces_a_model_and_nothing_else(monkeypatch):
         (["对小微企业减免企业所得税", "为创业者提供担保贷款"], "zh"),
         (["Small firms pay no tax for three years.", "Banks lend more."] * 3, "en"),
         ([*GERMAN, *(f"Small firms pay no tax for {n} years." for n in range(9))], "de"),
+        (
+            [
+                *list(GERMAN)[:1],
+                "Les petites entreprises ne paient pas de taxe.",
+                *(f"Firms pay no tax for {n} years." for n in range(8)),
+            ],
+            "de",
+        ),
         (["tax", "loan", "12", ""], "en"),
         ([], "en"),
     ],

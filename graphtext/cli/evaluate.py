@@ -1,8 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from graphtext.cli import options
+
+if TYPE_CHECKING:
+    from graphtext.tables import Options
 
 
 @click.command()
@@ -11,9 +16,7 @@ from graphtext.cli import options
 @options.text
 @options.label
 @click.option("--json", "as_json", is_flag=True, help="Print only the four scores, as fractions.")
-@options.sheet
-@options.header
-@options.encoding
+@options.reading
 @options.device
 @options.plugins
 def evaluate(
@@ -22,9 +25,7 @@ def evaluate(
     text: tuple[str, ...],
     label: str | None,
     as_json: bool,
-    sheet: str | None,
-    header: int | None,
-    encoding: str | None,
+    reading: "Options",
     device: str | None,
     plugins: tuple[str, ...],
 ) -> None:
@@ -36,10 +37,12 @@ def evaluate(
 
     load_parts(plugins)
     classifier = Classifier.load(model, device)
-    trained_on = classifier.card_.data.text_columns
-    names = [*(text or trained_on), *filter(None, [label])]
-    with tables.open_table(file, tables.Options(encoding, sheet, header, names)) as table:
-        examples = labelling.read_examples(table, text, label, trained_on)
+    seen = classifier.card_.data
+    names = [*(text or seen.text_columns), *filter(None, [label])]
+    with tables.open_table(file, replace(reading, names=names)) as table:
+        columns = tables.text_columns(table, text, seen.text_columns)
+        labels_at = tables.label_column(table, label, columns, seen.label_column)
+        examples = labelling.read_examples(table, columns, labels_at)
     evaluation = labelling.score_examples(classifier, examples)
     if as_json:
         click.echo(evaluation.scores.model_dump_json())

@@ -1,5 +1,9 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 import click
 
 plugins = click.option(
@@ -27,8 +31,27 @@ text = click.option(
     help="The column of texts, by name or number. Repeat it to join columns.",
 )
 label = click.option("--label", metavar="COL", help="The column of labels, by name or number.")
-sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-header = click.option(
-    "--header", type=click.IntRange(min=0), metavar="ROW", help="The header's row, or 0 for none."
-)
-encoding = click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1252.")
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """Options on how to read FILE. The command gets them together, as `reading`."""
+
+    @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+    @click.option(
+        "--header",
+        type=click.IntRange(min=0),
+        metavar="ROW",
+        help="The header's row, or 0 for none.",
+    )
+    @click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1252.")
+    @click.option(
+        "--format", type=click.Choice(["csv", "jsonl", "fasttext", "lines"]), help="Of a text file."
+    )
+    @wraps(command)
+    def bundled(**given: Any) -> None:
+        from graphtext.tables import Options
+
+        options = {name: given.pop(name) for name in ("sheet", "header", "encoding", "format")}
+        command(reading=Options(**options), **given)
+
+    return bundled

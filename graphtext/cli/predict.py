@@ -1,8 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from graphtext.cli import options
+
+if TYPE_CHECKING:
+    from graphtext.tables import Options
 
 
 @click.command()
@@ -18,9 +23,7 @@ from graphtext.cli import options
 @click.option(
     "--top-k", type=click.IntRange(min=1), default=1, metavar="K", help="Labels to give each row."
 )
-@options.sheet
-@options.header
-@options.encoding
+@options.reading
 @options.device
 @options.plugins
 def predict(
@@ -29,9 +32,7 @@ def predict(
     text: tuple[str, ...],
     out: Path | None,
     top_k: int,
-    sheet: str | None,
-    header: int | None,
-    encoding: str | None,
+    reading: "Options",
     device: str | None,
     plugins: tuple[str, ...],
 ) -> None:
@@ -43,15 +44,13 @@ def predict(
     from graphtext.classifier import Classifier
     from graphtext.plugins import load_parts
 
-    if out:
-        tables.check_output(out, [file, model])
     load_parts(plugins)
     classifier = Classifier.load(model, device)
-    trained_on, top_k = classifier.card_.data.text_columns, min(top_k, len(classifier.classes_))
-    with tables.open_table(
-        file, tables.Options(encoding, sheet, header, text or trained_on)
-    ) as table:
-        columns = tables.text_columns(table, text, trained_on)
+    seen, top_k = classifier.card_.data, min(top_k, len(classifier.classes_))
+    if out:  # A file with the training file's name probably holds the user's labels.
+        tables.check_output(out, [file, model, out.parent / (seen.source or model.name)])
+    with tables.open_table(file, replace(reading, names=text or seen.text_columns)) as table:
+        columns = tables.text_columns(table, text, seen.text_columns)
         labelling.describe(table, columns)
         names = labelling.added_columns(table, top_k)
         tables.write_table(out, table, names, labelling.answers(classifier, table, columns, top_k))

@@ -38,12 +38,11 @@ def run(
     from graphtext.plugins import load_parts
     from graphtext.recipe import FULL, Cookbook
     from graphtext.report import terminal
-    from graphtext.training.devices import choose_device
 
     load_parts(plugins)
     book = Cookbook(recipe, [*settings, f"seeds={seeds}"] if seeds else settings)
     chosen = book.variants if all_variants else variants or [FULL]
-    experiment = Experiment(book, chosen, choose_device(device))
+    experiment = Experiment(book, chosen, device)
     folder = experiment.folder(out)
     results = experiment.run(folder)
     terminal.show(terminal.scores_table(results))

@@ -1,8 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from graphtext.cli import options
+
+if TYPE_CHECKING:
+    from graphtext.tables import Options
 
 
 @click.command()
@@ -10,13 +15,12 @@ from graphtext.cli import options
 @click.option("--out", type=Path, required=True, metavar="MODEL", help="The folder to save in.")
 @options.text
 @options.label
+@click.option("--labels-as-typed", is_flag=True, help="Take a label such as a|b for one class.")
 @click.option("--unlabelled", type=Path, metavar="FILE", help="More texts to learn from.")
 @click.option("--recipe", default="default", metavar="RECIPE", show_default=True)
 @click.option("--language", metavar="CODE", help="Such as en, de or zh. [default: detected]")
 @options.settings
-@options.sheet
-@options.header
-@options.encoding
+@options.reading
 @options.device
 @options.plugins
 def train(
@@ -24,13 +28,12 @@ def train(
     out: Path,
     text: tuple[str, ...],
     label: str | None,
+    labels_as_typed: bool,
     unlabelled: Path | None,
     recipe: str,
     language: str | None,
     settings: tuple[str, ...],
-    sheet: str | None,
-    header: int | None,
-    encoding: str | None,
+    reading: "Options",
     device: str | None,
     plugins: tuple[str, ...],
 ) -> None:
@@ -46,23 +49,21 @@ def train(
 
     load_parts(plugins)
     check_replaceable(out)
-    names, pool = [*text, *filter(None, [label])], []
-    with tables.open_table(file, tables.Options(encoding, sheet, header, names)) as table:
-        examples = labelling.read_examples(table, text, label)
-    if unlabelled:
-        with tables.open_table(
-            unlabelled, tables.Options(encoding, names=examples.text_columns)
-        ) as table:
-            pool = labelling.read_texts(table, examples.text_columns)
+    with tables.open_table(file, replace(reading, names=[*text, *filter(None, [label])])) as table:
+        columns = tables.text_columns(table, text)
+        examples = labelling.read_examples(
+            table, columns, tables.label_column(table, label, columns)
+        )
+    if not labels_as_typed:
+        labelling.refuse_lists(table, examples)
+    labelling.point_out_rare_classes(examples)
+    pool = labelling.read_texts(unlabelled, examples.text_columns) if unlabelled else []
     classifier = Classifier(recipe, language=language, settings=settings, device=device)
     card = classifier.fit(examples.texts, examples.labels, pool).card_
-    card.data.source, card.data.text_columns = file.name, examples.text_columns
+    card.data.source = file.name
+    card.data.text_columns, card.data.label_column = examples.text_columns, examples.label_column
     classifier.save(out)
     terminal.show_evaluation(card.estimate, f"Estimated by {card.estimated_by}, in percent")
-    if rare := [repr(name) for name, count in card.data.labelled.items() if count < 3]:
-        progress.note(
-            f"Fewer than three rows are labelled {', '.join(rare)}. More would help most."
-        )
     progress.note(
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
         f"unlabelled texts. The model is in {out}"

@@ -9,8 +9,6 @@ from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
-import torch
-
 from graphtext import progress
 from graphtext.data import Example, Partition
 from graphtext.errors import GraphtextError
@@ -31,7 +29,7 @@ DEFAULT_PARENT = Path("runs")
 class Experiment:
     """Construction validates the recipe, splits the data and fetches resources; `run` trains."""
 
-    def __init__(self, book: Cookbook, variants: Sequence[str], device: torch.device) -> None:
+    def __init__(self, book: Cookbook, variants: Sequence[str], device: str | None = None) -> None:
         self._name = book.path.stem
         self._trials = {}
         for name, recipe in book.resolve(variants).items():
@@ -64,16 +62,18 @@ class Experiment:
                     f"{name}: {len(finished)} finished in {folder.path}, {len(seeds)} to go"
                 )
             for seed in progress.track(seeds, f"Seeds of {name}"):
-                key = digest(
-                    self._planned.variants[name].provenance.model_dump(), seed, str(trial.device)
-                )
-                snapshot = cache_folder() / "snapshots" / f"{key[:32]}.pt"
-                run, pipeline = trial.run(seed, snapshot)
-                folder.record(name, run, pipeline)
-                snapshot.unlink(missing_ok=True)
-                progress.note(f"{name}, seed {seed}: {run.accuracy:.2%} in {run.seconds:.0f} s")
+                self._run_seed(name, seed, folder)
         stored = folder.read().variants
         return {name: stored[name] for name in self._trials}
+
+    def _run_seed(self, name: str, seed: int, folder: ResultsFolder) -> None:
+        provenance = self._planned.variants[name].provenance.model_dump()
+        key = digest(provenance, seed, str(folder.path.resolve()))
+        snapshot = cache_folder() / "snapshots" / f"{key[:32]}.pt"
+        run, pipeline = self._trials[name].run(seed, snapshot)
+        folder.record(name, run, pipeline)
+        snapshot.unlink(missing_ok=True)
+        progress.note(f"{name}, seed {seed}: {run.accuracy:.2%} in {run.seconds:.0f} s")
 
 
 @dataclass
@@ -82,7 +82,7 @@ class _Trial:
 
     recipe: Recipe
     data: DataPlan
-    device: torch.device
+    device: str | None
 
     @cached_property
     def examples(self) -> list[Example]:
@@ -126,8 +126,11 @@ class _Trial:
         pipeline = self.pipeline()
         unlabelled = [example.text for example in rows["unlabelled"]]
         fit = pipeline.fit(rows["train"], rows["validation"], unlabelled, seed, snapshot)
-        documents = pipeline.annotate([example.text for example in rows["test"]])
-        predicted = [pipeline.classes[c] for c in pipeline.probabilities(documents).argmax(axis=1)]
+        with progress.task("Scoring"):
+            documents = pipeline.annotate([example.text for example in rows["test"]])
+            predicted = [
+                pipeline.classes[c] for c in pipeline.probabilities(documents).argmax(axis=1)
+            ]
         truth = [example.label for example in rows["test"]]
         place = {label: position for position, label in enumerate(self.classes)}
         result = evaluate([place[c] for c in truth], [place[c] for c in predicted], self.classes)
@@ -136,7 +139,7 @@ class _Trial:
             seed=seed,
             majority_accuracy=result.majority_accuracy,
             sizes={name: len(examples) for name, examples in rows.items()},
-            device=str(self.device),
+            device=str(pipeline.device),
             seconds=time.perf_counter() - start,
             best=fit.best,
             history=fit.history,

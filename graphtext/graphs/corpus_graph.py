@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -120,20 +121,19 @@ class _SharedGraph:
 
     BLOCK = 256
     """Other terms are padded to a multiple of this, so that most batches reuse an earlier graph."""
+    KEPT = 3
 
     def __init__(self, graph: Any, features: Tensor, tfidf: Any) -> None:
         self._graph, self._features, self._tfidf = graph, features, tfidf
-        self._padded: dict[int, tuple[Any, Multigraph]] = {}
+        self._padded = lru_cache(self.KEPT)(partial(_pad, graph, features.device))
         self.lengths = np.zeros(tfidf.shape[0], np.int64)
 
     def batch(self, rows: NDArray[Any]) -> Batch:
         device, known, tfidf = self._features.device, self._graph.num_nodes(), self._tfidf[rows]
         used = np.union1d(np.arange(known), tfidf.indices)
-        size = len(used) + (known - len(used)) % self.BLOCK
-        if size not in self._padded:
-            graph = dgl.add_nodes(self._graph, size - known)
-            self._padded[size] = graph, Multigraph.of(Sparse.from_dgl(graph)).to(device)
-        graph, edges = self._padded[size]
+        others = len(used) - known
+        size = len(used) + -others % max(self.BLOCK, 1 << others.bit_length() >> 3)
+        graph, edges = self._padded(size)
         features = self._features.index_select(
             0, torch.tensor(np.resize(used, size), device=device)
         )
@@ -141,3 +141,8 @@ class _SharedGraph:
         entries = tfidf.data, np.searchsorted(used, tfidf.indices), tfidf.indptr
         membership = Sparse.from_scipy(scipy.sparse.csr_array(entries, (len(rows), size)))
         return Batch(lambda: graph, edges, features, terms, membership.to(device))
+
+
+def _pad(graph: Any, device: torch.device, size: int) -> tuple[Any, Multigraph]:
+    graph = dgl.add_nodes(graph, size - graph.num_nodes())
+    return graph, Multigraph.of(Sparse.from_dgl(graph)).to(device)

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from graphtext import progress
 from graphtext.errors import GraphtextError
-from graphtext.tables import Row, Table, computed, label_column, text_columns, text_of
+from graphtext.tables import Options, Row, Table, computed, open_table, text_columns, text_of
 from graphtext.tables.cells import as_text, folded
 
-_LIST = re.compile(r"\[.*,.*\]|.*__label__.*__label__.*", re.DOTALL)
+_LIST = re.compile(r"\[(.*,.*|\s*|\s*['\"].*)\]|.*__label__.*__label__.*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -18,38 +19,77 @@ class Examples:
     texts: list[str]
     labels: list[str | None]
     """None where a row has no label."""
+    first_rows: dict[str, int]
+    """Where each class is first seen."""
     text_columns: list[str]
     """Their names, if the file gives them any."""
+    label_column: str | None
 
 
-def read_examples(
-    table: Table, text: Sequence[str], label: str | None, trained_on: Sequence[str] = ()
-) -> Examples:
-    columns = text_columns(table, text, trained_on)
-    labels_at = label_column(table, label, columns)
+def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
     describe(table, columns, labels_at)
-    texts, typed, orphans = [], [], 0
-    first_rows: dict[str, int] = {}
+    texts, typed, numbers, orphans = [], [], [], 0
     for row in table.rows():
         words, name = text_of(table, row, columns), _label(table, row, labels_at)
-        if words.strip():
+        if words:
             texts.append(words)
             typed.append(name)
-            first_rows.setdefault(name, row.number)
+            numbers.append(row.number)
         elif name:
             orphans += 1
     if orphans:
         progress.note(f"Left out {orphans:,} rows that have a label but no text")
-    _refuse_lists(table, first_rows)
-    spellings = _merge(typed)
-    names = [table.columns[n] for n in columns] if table.named else []
-    return Examples(texts, [spellings.get(name) for name in typed], names)
+    labels = list(map(_merge(typed).get, typed))
+    first_rows = {label: n for label, n in zip(labels[::-1], numbers[::-1], strict=True) if label}
+    *text_names, label_name = (
+        table.columns[n] if table.named else "" for n in (*columns, labels_at)
+    )
+    return Examples(
+        texts, labels, first_rows, text_names if all(text_names) else [], label_name or None
+    )
 
 
-def read_texts(table: Table, trained_on: Sequence[str]) -> list[str]:
-    columns = text_columns(table, (), trained_on)
-    describe(table, columns)
-    return [text_of(table, row, columns) for row in table.rows()]
+def refuse_lists(table: Table, examples: Examples) -> None:
+    """A class may have a comma in its name, so a label is a list only if its parts are classes."""
+
+    def parts(label: str, separators: str) -> set[str]:
+        return set(map(folded, re.split(separators, label))) - {""}
+
+    classes = set(map(folded, examples.first_rows))
+    uses = Counter(part for label in classes for part in parts(label, r"[;|]"))
+    for label, number in sorted(examples.first_rows.items(), key=lambda pair: pair[1]):
+        listed, joined = parts(label, r"[;|,\n]"), parts(label, r"[/+]")
+        if (
+            _LIST.fullmatch(label)
+            or (len(listed) > 1 and any(part in classes or uses[part] > 1 for part in listed))
+            or (len(joined) > 1 and joined <= classes)
+        ):
+            raise _several(table, number, label, " If this is one class, add --labels-as-typed.")
+
+
+def point_out_rare_classes(examples: Examples) -> None:
+    """They are often a slip of the keyboard, or a row of totals."""
+    counts = Counter(examples.labels)
+    if rare := [
+        f"{c!r} (row {n})" for c, n in sorted(examples.first_rows.items()) if counts[c] == 1
+    ]:
+        progress.note(f"These classes have only one row, so check them: {', '.join(rare[:20])}")
+
+
+def read_texts(path: Path, trained_on: Sequence[str]) -> list[str]:
+    """From a second file, to which the command's options do not apply."""
+    try:
+        with open_table(path, Options(names=trained_on)) as table:
+            columns = text_columns(table, (), trained_on)
+            describe(table, columns)
+            return [text_of(table, row, columns) for row in table.rows()]
+    except GraphtextError as error:
+        if " --" not in str(error):
+            raise
+        raise GraphtextError(
+            f"{error}\nThat option does not reach --unlabelled: save those texts alone, "
+            "in a column named text."
+        ) from error
 
 
 def describe(table: Table, texts: Sequence[int], labels: int | None = None) -> None:
@@ -68,26 +108,10 @@ def _label(table: Table, row: Row, column: int) -> str:
     return as_text(cell)
 
 
-def _refuse_lists(table: Table, first_rows: dict[str, int]) -> None:
-    """A class may have a comma in its name, so a label is a list only if its parts are classes."""
-    classes = set(map(folded, first_rows))
-    for label, number in first_rows.items():
-        strong, weak = (
-            [folded(part) in classes for part in re.split(separators, label) if part.strip()]
-            for separators in (r"[;|\n]", r"[,/+]")
-        )
-        if (
-            _LIST.fullmatch(label.strip())
-            or (len(strong) > 1 and any(strong))
-            or (len(weak) > 1 and all(weak))
-        ):
-            raise _several(table, number, label)
-
-
-def _several(table: Table, number: int, label: str) -> GraphtextError:
+def _several(table: Table, number: int, label: str, advice: str = "") -> GraphtextError:
     return GraphtextError(
         f"Row {number} of {table.name} has several labels: {label[:80]}. graphtext gives each text "
-        "one. Keep the main one, or give the combination a name of its own."
+        f"one. Keep the main one, or give the combination a name of its own.{advice}"
     )
 
 

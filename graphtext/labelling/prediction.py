@@ -9,7 +9,6 @@ from graphtext.errors import GraphtextError
 from graphtext.labelling.examples import Examples
 from graphtext.tables import Answers, Row, Table, text_of
 from graphtext.tables.cells import folded
-from graphtext.text.language import ENGLISH, detect_language
 from graphtext.training.metrics import Evaluation, evaluate
 
 _ROWS, _CHARACTERS = 4096, 2_000_000  # at once
@@ -33,7 +32,6 @@ def added_columns(table: Table, top_k: int) -> list[str]:
 
 def answers(classifier: Classifier, table: Table, columns: Sequence[int], top_k: int) -> Answers:
     """Each row with its likeliest labels and their chances, or empty cells if it has no text."""
-    _mind_the_language(classifier, [text_of(table, row, columns) for row in table.sample])
     classes = [str(label) for label in classifier.classes_]
     with progress.task("Labelling", sum(1 for _ in table.rows())) as advance:
         for rows, texts in _chunks(table, columns):
@@ -52,9 +50,13 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
     if not pairs:
         raise GraphtextError("No row has both a text and a label, so there is nothing to score.")
     texts, labels = zip(*pairs, strict=True)
-    _mind_the_language(classifier, texts)
     classes = [str(label) for label in classifier.classes_]
     known = set(map(folded, classes))
+    if known.isdisjoint(map(folded, labels)):
+        raise GraphtextError(
+            f"No label in the file, such as {labels[0]!r}, is one of the model's classes, such as "
+            f"{classes[0]!r}. Name the right column with --label."
+        )
     if unknown := sorted({label for label in labels if folded(label) not in known}):
         progress.note(
             f"The model has no class for {', '.join(map(repr, unknown[:10]))}, "
@@ -86,11 +88,3 @@ def _chunks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[Row], l
             rows, texts, size = [], [], 0
     if rows:
         yield rows, texts
-
-
-def _mind_the_language(classifier: Classifier, texts: Sequence[str]) -> None:
-    if classifier.card_.language == ENGLISH and (language := detect_language(texts)) != ENGLISH:
-        progress.note(
-            f"Warning: the model was trained on English, and these texts seem to be {language!r}. "
-            f"Its labels for them will be poor. Train with --language {language} to read both."
-        )

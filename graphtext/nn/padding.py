@@ -38,8 +38,10 @@ class Padding:
 
 def both_ways(directions: nn.ModuleList, x: Tensor, padding: Padding) -> Tensor:
     """Two recurrent layers read each text, the second from its end. Padding comes last in both."""
-    outputs = [
-        padding.unpad(layer(padding.pad(x, backwards))[0], backwards)
-        for layer, backwards in zip(directions, (False, True), strict=True)
-    ]
+    # By default cuDNN rounds to TF32, in a way that depends on the batch.
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        outputs = [
+            padding.unpad(layer(padding.pad(x, backwards))[0], backwards)
+            for layer, backwards in zip(directions, (False, True), strict=True)
+        ]
     return torch.cat(outputs, dim=1)

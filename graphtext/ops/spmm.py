@@ -1,5 +1,6 @@
 """The weighted sparse product behind graph convolution and pooling."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -27,10 +28,13 @@ class _Spmm(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
-        _, x = ctx.saved_tensors
+        values, x = ctx.saved_tensors
         _, needs_values, needs_x = ctx.needs_input_grad
+        transposed = ctx.matrix.transposed if needs_x else None
+        if transposed and needs_values:  # Trained values change after the transpose is kept.
+            transposed = replace(transposed, values=values[ctx.matrix.column_order])
         return (
             None,
             ctx.kernels.sddmm(ctx.matrix, grad, x) if needs_values else None,
-            ctx.kernels.spmm(ctx.matrix.transposed, grad) if needs_x else None,
+            ctx.kernels.spmm(transposed, grad) if needs_x else None,
         )

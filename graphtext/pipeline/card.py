@@ -8,6 +8,7 @@ from graphtext.training.metrics import Evaluation
 class Data(BaseModel):
     source: str | None = None
     text_columns: list[str] = []
+    label_column: str | None = None
     labelled: dict[str, int]
     unlabelled: int
 

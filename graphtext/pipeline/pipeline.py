@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from random import Random
@@ -20,10 +21,12 @@ from graphtext.pipeline import storage
 from graphtext.pipeline.assembly import assemble
 from graphtext.pipeline.card import Card, Data
 from graphtext.recipe import Recipe
+from graphtext.recipe.spec import specs_in
 from graphtext.resources.memo import cached_by_text
 from graphtext.text import Document
 from graphtext.text.language import ENGLISH
 from graphtext.training import Fit, Inputs, Task
+from graphtext.training.devices import choose_device
 from graphtext.training.metrics import evaluate
 
 
@@ -34,8 +37,10 @@ class Pipeline:
     model: Model
     card: Card
 
-    def __init__(self, recipe: Recipe, device: torch.device | str = "cpu") -> None:
-        self.recipe, self.device = recipe, torch.device(device)
+    def __init__(self, recipe: Recipe, device: str | None = "cpu") -> None:
+        """With no `device`, CUDA is used if there is one that can run the recipe."""
+        cpu_only = [spec.name for spec in specs_in(recipe) if spec.part.cpu_only]
+        self.recipe, self.device = recipe, choose_device(device, cpu_only)
         self.language = recipe.text.language or ENGLISH
         self.annotator = recipe.text.annotator.build(text_language=self.language)
         vectors = recipe.text.vectors.build()
@@ -127,11 +132,12 @@ class Pipeline:
 
     def save(self, folder: Path | str) -> None:
         states = {name: builder.state() for name, builder in self.builders.items()}
-        saved = storage.Saved(self.recipe, self.classes, self.card, states, self.model.state_dict())
+        recipe = replace(self.recipe, data=None)  # Predicting should not need the data's plugin.
+        saved = storage.Saved(recipe, self.classes, self.card, states, self.model.state_dict())
         storage.write(saved, Path(folder))
 
     @classmethod
-    def load(cls, folder: Path | str, device: torch.device | str = "cpu") -> Self:
+    def load(cls, folder: Path | str, device: str | None = "cpu") -> Self:
         saved = storage.read(Path(folder))
         pipeline = cls(saved.recipe, device)
         saved.check_resources(pipeline.resources(training=False))
@@ -143,7 +149,7 @@ class Pipeline:
             pipeline.model.load_state_dict(saved.weights)
         except (KeyError, RuntimeError) as error:  # Its recipe does not describe its weights.
             raise storage.damaged(Path(folder), error) from error
-        pipeline.model.to(device)
+        pipeline.model.to(pipeline.device)
         return pipeline
 
     def _check_language(self) -> None:

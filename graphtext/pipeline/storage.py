@@ -20,7 +20,7 @@ from graphtext.resources.files import atomic
 
 FORMAT = 1
 
-_FILES = {"model.json", "card.json", "recipe.yaml", "graphs.safetensors", "weights.safetensors"}
+_CONTENT = ("names.json", "card.json", "recipe.yaml", "graphs.safetensors", "weights.safetensors")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,11 @@ class Saved:
 
 class _Manifest(BaseModel):
     format: int
-    classes: list[str | int | float | bool]
     sha256: dict[str, str]
+
+
+class _Names(BaseModel):
+    classes: list[str | int | float | bool]
     graphs: dict[str, dict[str, list[str]]]
     """The builders' lists of names. Their arrays are in graphs.safetensors, as `graph/key`."""
 
@@ -59,7 +62,9 @@ def check_replaceable(folder: Path) -> None:
         )
     if folder.resolve() == Path.cwd():
         raise GraphtextError("A model needs a folder of its own, not the working directory.")
-    if (found := {path.name for path in folder.glob("*")} - {".DS_Store"}) and found != _FILES:
+    found = {path.name for path in folder.glob("*")} - {".DS_Store"}
+    # A damaged model may lack a file.
+    if found and not ({"model.json", "names.json"} <= found <= {"model.json", *_CONTENT}):
         raise GraphtextError(
             f"{folder} holds something other than a graphtext model, and is left as it is. "
             "Choose another name."
@@ -75,16 +80,16 @@ def write(saved: Saved, folder: Path) -> None:
             arrays[f"{graph}/{key}"] = np.ascontiguousarray(state[key])
     weights = {key: value.cpu().contiguous().clone() for key, value in saved.weights.items()}
     files = {
+        "names.json": _Names(classes=saved.classes, graphs=lists).model_dump_json().encode(),
+        "card.json": saved.card.model_dump_json(indent=1).encode(),
+        "recipe.yaml": saved.recipe.to_yaml().encode(),
         "graphs.safetensors": safetensors.numpy.save(arrays),
         "weights.safetensors": safetensors.torch.save(weights),
     }
-    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    manifest = _Manifest(format=FORMAT, classes=saved.classes, sha256=digests, graphs=lists)
-    files |= {
-        "model.json": manifest.model_dump_json().encode(),
-        "card.json": saved.card.model_dump_json(indent=1).encode(),
-        "recipe.yaml": saved.recipe.to_yaml().encode(),
-    }
+    digests = {name: _checksum(name, content) for name, content in files.items()}
+    files["model.json"] = (
+        _Manifest(format=FORMAT, sha256=digests).model_dump_json(indent=1).encode()
+    )
     with atomic(folder.resolve()) as draft:
         draft.mkdir()
         for name, content in files.items():
@@ -99,12 +104,13 @@ def read(folder: Path) -> Saved:
         if content["format"] > FORMAT:
             raise GraphtextError(f"{folder} was saved by a newer graphtext. Upgrade to load it.")
         manifest = _Manifest.model_validate(content)
-        files = {name: (folder / name).read_bytes() for name in _FILES}
-        for name in ("graphs.safetensors", "weights.safetensors"):
-            if hashlib.sha256(files[name]).hexdigest() != manifest.sha256[name]:
+        files = {name: (folder / name).read_bytes() for name in _CONTENT}
+        for name, content in files.items():
+            if _checksum(name, content) != manifest.sha256[name]:
                 raise ValueError(f"{name} has changed since it was saved")
+        names = _Names.model_validate_json(files["names.json"])
         card = Card.model_validate_json(files["card.json"])
-        states: dict[str, State] = {graph: {**lists} for graph, lists in manifest.graphs.items()}
+        states: dict[str, State] = {graph: {**lists} for graph, lists in names.graphs.items()}
         for name, array in safetensors.numpy.load(files["graphs.safetensors"]).items():
             graph, _, key = name.rpartition("/")
             states[graph][key] = array
@@ -112,7 +118,13 @@ def read(folder: Path) -> Saved:
         raise damaged(folder, error) from error
     recipe = Cookbook(str(folder / "recipe.yaml")).resolve()[FULL]
     weights = safetensors.torch.load(files["weights.safetensors"])
-    return Saved(recipe, manifest.classes, card, states, weights)
+    return Saved(recipe, names.classes, card, states, weights)
+
+
+def _checksum(name: str, content: bytes) -> str:
+    """Version control may change the line endings of a text file, which does no harm."""
+    plain = content if name.endswith(".safetensors") else content.replace(b"\r\n", b"\n")
+    return hashlib.sha256(plain).hexdigest()
 
 
 def damaged(folder: Path, error: Exception) -> GraphtextError:

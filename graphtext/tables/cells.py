@@ -25,8 +25,9 @@ class Uncomputed(str):
 
 def as_typed(cell: Any) -> str:
     if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None else str(cell)
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    # JSON can hold half of a surrogate pair, which nothing else takes.
+    return "" if cell is None else str(cell).encode(errors="replace").decode()
 
 
 def as_text(cell: Any) -> str:

@@ -8,48 +8,54 @@ from graphtext.errors import GraphtextError
 from graphtext.tables.cells import LABEL_NAMES, TEXT_NAMES, Profile, Uncomputed, as_text, folded
 from graphtext.tables.table import Row, Table
 
+_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"}  # a spreadsheet's
 _OUR_OWN = re.compile(r"(predicted|confidence)(_v?\d+)*")
 
 
 def text_columns(table: Table, asked: Sequence[str], trained_on: Sequence[str] = ()) -> list[int]:
-    """`trained_on` are the columns that a model learned from, which count if all are here."""
+    """`trained_on` are the columns that a model learned from. If one is here, all must be."""
+    if not asked and _matching(table, set(map(folded, trained_on))):
+        asked = trained_on
     if asked:
         return [_named(table, name, "--text") for name in asked]
-    for names in trained_on, ["text"]:
-        matches = [_matching(table, {folded(name)}) for name in names]
-        if matches and all(len(found) == 1 for found in matches):
-            return [found[0] for found in matches]
+    if exact := _matching(table, {"text"}):
+        return [_only(table, exact, "texts", "--text")]
     profiles = _profiles(table)
     wordy = [n for n, p in profiles.items() if p.words and 2 * len(p.values) >= len(table.sample)]
-    prose = [n for n in wordy if profiles[n].words >= 2.5]
-    varied = [n for n in prose if not profiles[n].categorical]
-    return [
-        _only(table, varied or prose or _matching(table, TEXT_NAMES) or wordy, "texts", "--text")
-    ]
+    varied = [n for n in wordy if not profiles[n].categorical]
+    prose = [n for n in varied if profiles[n].words >= 2.5]
+    named = [n for n in _matching(table, TEXT_NAMES) if n in profiles]
+    return [_only(table, sorted({*prose, *named}) or varied or wordy, "texts", "--text")]
 
 
-def label_column(table: Table, asked: str | None, texts: Sequence[int]) -> int:
+def label_column(
+    table: Table, asked: str | None, texts: Sequence[int], trained_on: str | None = None
+) -> int:
+    if not asked and trained_on and _matching(table, {folded(trained_on)}):
+        asked = trained_on
     if asked:
         if (column := _named(table, asked, "--label")) in texts:
             raise GraphtextError(f"The column {asked!r} cannot hold both the texts and the labels.")
         return column
     if exact := [n for n in _matching(table, {"label", "labels"}) if n not in texts]:
         return _only(table, exact, "labels", "--label")
-    rows = [row for row in table.rows() if text_of(table, row, texts).strip()]
+    rows = [row for row in table.rows() if text_of(table, row, texts)]
     profiles = {n: profile for n, profile in _profiles(table, rows).items() if n not in texts}
-    classes = [n for n, profile in profiles.items() if profile.categorical]
-    if named := [n for n in _matching(table, LABEL_NAMES) if n in profiles]:
-        # A column that is only partly filled in may be the user's own labelling.
-        classes = sorted({*named, *(n for n in classes if len(profiles[n].values) < len(rows) / 2)})
-    return _only(table, classes or list(profiles), "labels", "--label")
+    # A column of short values that is only partly filled in may be the user's own labelling.
+    partial = {n for n, p in profiles.items() if len(p.values) < 0.95 * len(rows) and p.words <= 4}
+    named = set(_matching(table, LABEL_NAMES)) - set(texts)
+    plain = set(_matching(table, {"class", "category"})) & profiles.keys()
+    rivals = set() if plain else {n for n, p in profiles.items() if p.categorical}
+    # In a file with a row or two for each class, no value need repeat.
+    few = [n for n, p in profiles.items() if p.words and len(rows) <= 30]
+    return _only(table, sorted(partial | named | rivals) or few, "labels", "--label")
 
 
 def text_of(table: Table, row: Row, columns: Sequence[int]) -> str:
     """The text that a model sees. Stray spaces, of any kind, make no difference to it."""
     text = "\n".join(as_text(computed(table, row, column)) for column in columns)
     lines = (" ".join(line.split()) for line in normalize("NFC", text).splitlines())
-    # JSON can hold half of a surrogate pair, which no encoder takes.
-    return "\n".join(filter(None, lines)).encode(errors="replace").decode()
+    return "\n".join(filter(None, lines))
 
 
 def computed(table: Table, row: Row, column: int) -> object:
@@ -58,7 +64,12 @@ def computed(table: Table, row: Row, column: int) -> object:
             f"Row {row.number} of {table.name} has the formula {cell[:40]} without its result. "
             "Open the file in a spreadsheet program and save it."
         )
-    return cell
+    if isinstance(cell, dict) and cell:
+        raise GraphtextError(
+            f"Row {row.number} of {table.name} has an object under {table.keys[column]!r}, "
+            "where a text or one label should be."
+        )
+    return None if isinstance(cell, str) and cell in _ERRORS else cell
 
 
 def _profiles(table: Table, rows: Iterable[Row] | None = None) -> dict[int, Profile]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
 
 from graphtext.errors import GraphtextError
 from graphtext.tables.header import from_grid, names_in
@@ -36,23 +36,19 @@ _DIALECTS = (
 
 def read_delimited(file: TextFile, options: Options) -> Table:
     dialect = find_dialect(file, options.names) or Dialect(_NO_SEPARATOR)
-    if dialect == _TABS[0]:
-        try:
-            for _ in _grid(file, dialect):
-                pass
-        except GraphtextError:  # Many programs write TSV with no quoting at all.
-            dialect = _TABS[1]
+    if dialect.delimiter == "\t":
+        dialect = _TABS[_is_unquoted(file)]
     table = from_grid(file.name, partial(_grid, file, dialect), options)
     if not table.columns[-1]:
-        _refuse_spilled_cells(table, dialect)
+        _refuse_spilled_cells(file, dialect, table.header)
     separator = "," if dialect.delimiter == _NO_SEPARATOR else dialect.delimiter
     return replace(table, separator=separator, remarks=file.remarks + table.remarks)
 
 
-def find_dialect(file: TextFile, names: Sequence[str], named_only: bool = False) -> Dialect | None:
+def find_dialect(file: TextFile, names: Sequence[str]) -> Dialect | None:
     """The separator that gives a header with a likely name or, failing that, rows of one width.
 
-    None for a single column. With `named_only`, only tabs count without such a header.
+    None for a single column.
     """
     lines = list(islice(file.lines(), SAMPLE))
     if lines and (declared := re.fullmatch(r"sep=(.)\s*", lines[0])):
@@ -60,23 +56,59 @@ def find_dialect(file: TextFile, names: Sequence[str], named_only: bool = False)
     csv.field_size_limit(MAX_LINE)
 
     def merit(dialect: Dialect) -> tuple[int, float]:
-        rows = [row for row in csv.reader(lines, **vars(dialect)) if filled(row)]
-        headers = [(names_in(row, names), len(row)) for row in rows[:20] if len(row) > 1]
-        for named, width in sorted(headers, reverse=True)[:1]:
-            fitting = sum(len(row) <= width for row in rows) + sum(
-                len(row) == width for row in rows
-            )
-            if named and fitting > len(rows):
-                return named, fitting / len(rows)
-        if named_only and dialect not in _TABS:
-            return 0, 0
+        rows = _parse(lines, dialect)
+        headers = [(names_in(row, names), len(row)) for row in rows[:21] if _is_terse(row)]
+        named, width = max(headers, default=(0, 0))
+        if named or (headers and _is_terse(rows[0]) and " " not in "".join(c[:1] for c in rows[0])):
+            # Rows without a label often lack its separator too.
+            width = width if named else len(rows[0])
+            fitting = sum((len(row) <= width) + (len(row) == width) for row in rows) / len(rows)
+            if fitting > (1 if named else 1 + 1.5 / len(rows)):
+                return named, fitting
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return 0, max(widths.values(), default=0) / max(1, len(rows))
 
     best = max(_DIALECTS, key=merit)
     named, evenness = merit(best)
-    lone_name = any(names_in([line.strip().strip('"')], names) for line in lines[:20])
-    return best if named or (evenness > 0.7 and not lone_name) else None
+    return best if named or (evenness > 0.7 and not _has_lone_name(lines, names)) else None
+
+
+def is_delimited(file: TextFile, names: Sequence[str]) -> bool:
+    """Whether a file of unknown format is a table, and not lines of prose with commas in them."""
+    lines = list(islice(file.lines(), SAMPLE))
+    if not (dialect := find_dialect(file, names)):
+        return len(lines) > 1 and _has_lone_name(lines[:1], names)
+    rows = _parse(lines, Dialect(dialect.delimiter))
+    if dialect.delimiter == "\t" or names_in(rows[0], names, sure=True):
+        return True
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    tight = any(len(row) == width and not any(c.startswith(" ") for c in row) for row in rows[:1])
+    named = any(len(row) == width and _is_terse(row) and names_in(row, names) for row in rows[:21])
+    return (
+        width > 1 and count > max(1, 0.7 * len(rows)) and (named or (tight and count == len(rows)))
+    )
+
+
+def _parse(lines: list[str], dialect: Dialect) -> list[list[str]]:
+    return [row for row in csv.reader(lines, **vars(dialect)) if filled(row)]
+
+
+def _is_terse(row: list[str]) -> bool:
+    return len(row) > 1 and sum(len(cell.split()) > 3 for cell in row) < len(row) / 2 + 0.1
+
+
+def _has_lone_name(lines: list[str], names: Sequence[str]) -> bool:
+    return any(names_in([line.strip().strip('"')], names) for line in lines[:5])
+
+
+def _is_unquoted(file: TextFile) -> bool:
+    """Many programs write TSV with no quoting, where a quotation mark would swallow whole rows."""
+    try:
+        rows = sum(1 for _ in _grid(file, _TABS[0]))
+    except GraphtextError:
+        return True
+    tabs = Counter(line.count("\t") if line.strip("\r\n") else None for line in file.lines())
+    return len(tabs.keys() - {None}) == 1 and rows < tabs.total()
 
 
 def _grid(file: TextFile, dialect: Dialect) -> Iterator[Row]:
@@ -93,15 +125,14 @@ def _grid(file: TextFile, dialect: Dialect) -> Iterator[Row]:
         ) from error
 
 
-def _refuse_spilled_cells(table: Table, dialect: Dialect) -> None:
-    """A row that is longer than the others has an unquoted separator, so its cells have shifted."""
-    width = max(number for number, name in enumerate(table.columns, 1) if name)
-    if sum(bool(filled(row.cells[width:])) for row in table.sample) > 0.9 * len(table.sample):
-        return  # It is a column without a name.
-    for row in table.rows():
+def _refuse_spilled_cells(file: TextFile, dialect: Dialect, header: int) -> None:
+    """A row that is longer than the header has an unquoted separator, so its cells have shifted."""
+    rows = dropwhile(lambda row: row.number < header, _grid(file, dialect))
+    width = len(next(rows).cells)
+    for row in rows:
         if filled(row.cells[width:]):
             raise GraphtextError(
-                f"Row {row.number} of {table.name} has more cells than the header has names. "
+                f"Row {row.number} of {file.name} has more cells than the header has names. "
                 f"Put quotation marks around a text that holds {dialect.delimiter!r}, "
                 "or name the extra column."
             )

@@ -17,6 +17,11 @@ def read_folder(folder: Path, options: Options) -> Table:
     texts = [path for path in paths if path.suffix.lower() in _TEXT_SUFFIXES]
     if not texts:
         raise GraphtextError(f"{folder} holds no .txt files.")
+    if all(len(path.parts) > 2 for path in texts):
+        raise GraphtextError(
+            f"The texts in {folder} are more than one folder deep, so their classes are unclear. "
+            f"Name the folder that holds the class folders, such as {folder / texts[0].parts[0]}."
+        )
 
     def rows() -> Iterator[Row]:
         for number, path in enumerate(texts, start=1):

@@ -13,9 +13,10 @@ from graphtext.tables.cells import (
     is_numeric,
     words_in,
 )
-from graphtext.tables.table import SAMPLE, Options, Row, Table, filled, is_blank
+from graphtext.tables.table import SAMPLE, Options, Row, Table, filled
 
 _TITLE_ROWS = 20  # at most, not counting blank ones
+_LIKE_TEXTS = 4  # title rows at most that could just as well be texts
 
 
 def from_grid(name: str, grid: Callable[[], Iterator[Row]], options: Options) -> Table:
@@ -23,7 +24,7 @@ def from_grid(name: str, grid: Callable[[], Iterator[Row]], options: Options) ->
     if not sample:
         raise GraphtextError(f"{name} is empty.")
     if options.header is None:
-        header = _find(sample, options.names)
+        header = _by_name(sample, options.names) or _by_shape(sample, options.names)
     else:
         header = next((row for row in sample if row.number == options.header), None)
         if options.header and not header:
@@ -43,49 +44,70 @@ def from_grid(name: str, grid: Callable[[], Iterator[Row]], options: Options) ->
     return Table(name, columns, rows, titles, start, bool(header), remarks=remarks)
 
 
-def names_in(cells: Sequence[object], asked: Sequence[str]) -> int:
-    """How many of the cells are likely names for the text or the label column."""
-    known = TEXT_NAMES | LABEL_NAMES | {folded(name) for name in asked if not name.isdigit()}
-    return len(known.intersection(map(folded, cells)))
+def names_in(cells: Sequence[object], asked: Sequence[str], sure: bool = False) -> int:
+    """How many of the cells are likely or, with `sure`, certain names of a text or label column."""
+    known = {"text", "label"} if sure else TEXT_NAMES | LABEL_NAMES
+    named = {folded(name) for name in asked if not name.isdigit()}
+    return len((known | named).intersection(map(folded, cells)))
 
 
-def _find(sample: list[Row], asked: Sequence[str]) -> Row | None:
-    top, body = sample[: _TITLE_ROWS + 1], sample[min(_TITLE_ROWS, len(sample) // 2) :]
-    # Titles are narrower than the data. A header may lack one name, as over an index column.
-    fullest = max(filled(row.cells) for row in body)
-    wide = [row for row in top if filled(row.cells) >= max(fullest - 1, min(2, fullest))]
-    named = [row for row in wide if names_in(row.cells, asked) and _heads(row, sample, hinted=True)]
-    if named:
-        return max(named, key=lambda row: (names_in(row.cells, asked), filled(row.cells)))
-    for row in wide:
-        if _heads(row, sample, hinted=False):
-            return row
-        if filled(row.cells) >= fullest and _is_data(row, sample):
-            return None
-    return None
+def _by_name(sample: list[Row], asked: Sequence[str]) -> Row | None:
+    rows = [
+        row
+        for place, row in enumerate(sample[: _TITLE_ROWS + 1])
+        if names_in(row.cells, asked, sure=True)
+        and (filled(row.cells) > 1 or place <= _LIKE_TEXTS)
+        and (place == 0 or max(words_in(folded(cell)) for cell in row.cells) < 8 or asked)
+    ]
+    return max(rows, key=lambda row: (names_in(row.cells, asked), filled(row.cells)), default=None)
 
 
-def _columns_below(row: Row, sample: list[Row]) -> list[tuple[str, Profile]]:
-    below = zip_longest(*(other.cells for other in sample if other.number > row.number))
-    pairs = zip(row.cells, below, strict=False)
-    return [(folded(cell), Profile.of(column)) for cell, column in pairs if not is_blank(cell)]
+def _by_shape(sample: list[Row], asked: Sequence[str]) -> Row | None:
+    """The widest row above the data whose cells are unlike those below them."""
+    narrowest = min(2, max(filled(row.cells) for row in sample))
+    header, like_texts = None, 0
+    for place, row in enumerate(sample[:-1][: _TITLE_ROWS + 1 if narrowest > 1 else 1]):
+        # Exports that were pasted together repeat the header.
+        below = zip_longest(
+            *(other.cells for other in sample[place + 1 :] if other.cells != row.cells)
+        )
+        columns = [
+            (folded(cell), Profile.of(rest)) for cell, rest in zip(row.cells, below, strict=False)
+        ]
+        columns = [(cell, rest) for cell, rest in columns if cell]
+        text, texts = max(columns, key=lambda pair: pair[1].words, default=("", Profile([])))
+        share = words_in(text) / texts.words if texts.words else 1
+        if len(columns) < narrowest:
+            like_texts += share > 0.5
+        elif _is_data(columns) and not (place == 0 and names_in([text], asked)):
+            break
+        elif (names_in(row.cells, asked) and words_in(text) <= 5) or _is_unlike(
+            columns, text, share
+        ):
+            wider = not header or filled(row.cells) > filled(header.cells)
+            apart = row.number > sample[place - 1].number + 1 or (
+                share < 0.2 and words_in(text) < 3
+            )
+            if wider or (header and filled(row.cells) == filled(header.cells) and apart):
+                header = row
+        else:
+            like_texts += 1
+        if like_texts > (0 if header else _LIKE_TEXTS):
+            break
+    return header
 
 
-def _is_data(row: Row, sample: list[Row]) -> bool:
-    """One of its cells comes again in a column of classes."""
-    columns = _columns_below(row, sample)
-    return any(column.categorical and cell in column.values for cell, column in columns)
+def _is_data(columns: list[tuple[str, Profile]]) -> bool:
+    """It starts with a number like those below, or has a class that comes again."""
+    first, rest = columns[0]
+    numbered = is_numeric(first) and rest.numeric
+    return numbered or any(rest.categorical and cell in rest.values for cell, rest in columns)
 
 
-def _heads(row: Row, sample: list[Row], hinted: bool) -> bool:
-    if _is_data(row, sample):
-        return False
-    columns = _columns_below(row, sample)
-    if hinted or any(column.numeric and not is_numeric(cell) for cell, column in columns):
+def _is_unlike(columns: list[tuple[str, Profile]], text: str, share: float) -> bool:
+    """`text` is the row's cell over the texts, and `share` its length as a share of theirs."""
+    if any(rest.numeric and not is_numeric(cell) for cell, rest in columns):
         return True
-    if any(is_numeric(cell) and not column.categorical for cell, column in columns):
-        return False
-    # A name is much shorter than the texts under it, unless it is a survey's question.
-    cell, texts = max(columns, key=lambda pair: pair[1].words, default=("", Profile([])))
-    short = words_in(cell) <= min(3, texts.words / 2)
-    return short or (cell.endswith("?") and any(column.categorical for _, column in columns))
+    if any(rest.categorical for _, rest in columns):
+        return share <= 0.6 or words_in(text) <= 2 or text.endswith(("?", ":", ")"))
+    return words_in(text) <= 3 and share <= 0.5

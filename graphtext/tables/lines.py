@@ -49,7 +49,7 @@ def read_json_lines(file: TextFile) -> Table:
         return (Row(number, [record.get(key) for key in columns]) for number, record in records())
 
     def extend(path: Path, names: Sequence[str], answers: Answers) -> None:
-        with path.open("w", encoding="utf-8", newline="") as out:
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
             for line, (_, cells) in zip(file.lines(), answers, strict=True):
                 added = json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False)
                 if inside := line.strip()[1:-1].strip():

@@ -1,6 +1,7 @@
 """Open a file in the format that its name, or else its first lines, show."""
 
 import gzip
+import re
 import shutil
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from graphtext.errors import GraphtextError
 from graphtext.tables import lines
-from graphtext.tables.delimited import find_dialect, read_delimited
+from graphtext.tables.delimited import is_delimited, read_delimited
 from graphtext.tables.folder import read_folder
 from graphtext.tables.table import SAMPLE, Options, Table, open_bytes, suffix_of
 from graphtext.tables.text_file import TextFile
@@ -46,7 +47,7 @@ def _read(path: Path, name: str, options: Options) -> Table:
         return read_folder(path, options)
     with open_bytes(path) as stream:
         start, suffix = stream.read(4), suffix_of(path)
-    if start.startswith(_OTHER) or suffix in (".ods", ".numbers", ".docx", ".zip", ".xlsb"):
+    if start.startswith(_OTHER) or suffix in (".xls", ".ods", ".numbers", ".docx", ".zip", ".xlsb"):
         raise GraphtextError(
             f"{name} is in a format that graphtext does not read, or has a password. "
             "Save it as .xlsx or .csv."
@@ -60,13 +61,24 @@ def _read(path: Path, name: str, options: Options) -> Table:
 
         return read_parquet(path, name)
     file = TextFile(path, name, options.encoding)
+    match options.format or _format_of(file, suffix, options):
+        case "csv":
+            return read_delimited(file, options)
+        case "jsonl":
+            return lines.read_json_lines(file)
+        case "fasttext":
+            return lines.read_fasttext(file)
+        case _:
+            return lines.read_plain(file)
+
+
+def _format_of(file: TextFile, suffix: str, options: Options) -> str:
     top = [line.strip() for line in islice(file.lines(), SAMPLE) if line.strip()]
-    if suffix in (".jsonl", ".ndjson", ".json") or (top and top[0].startswith('{"')):
-        return lines.read_json_lines(file)
+    if suffix in (".jsonl", ".ndjson", ".json") or (top and re.match(r'{\s*"', top[0])):
+        return "jsonl"
     if suffix in (".csv", ".tsv"):
-        return read_delimited(file, options)
+        return "csv"
     if any(map(lines.FASTTEXT_LABEL.search, top)):
-        return lines.read_fasttext(file)
-    if options.header or find_dialect(file, options.names, named_only=True):
-        return read_delimited(file, options)
-    return lines.read_plain(file)
+        return "fasttext"
+    numbered = any(name.isdigit() for name in options.names)
+    return "csv" if options.header or numbered or is_delimited(file, options.names) else "lines"

@@ -32,6 +32,8 @@ class Options:
     """The header's row number, or 0 if there is none."""
     names: Sequence[str] = ()
     """Columns that the user has named, which helps to find the header."""
+    format: str | None = None
+    """Of a text file: csv, jsonl, fasttext or lines."""
 
 
 @dataclass
@@ -59,7 +61,10 @@ class Table:
         """The columns' names, made distinct and never empty."""
         keys: list[str] = []
         for number, name in enumerate(self.columns, start=1):
-            keys.append(name if name and name not in keys else f"{name or 'column'} {number}")
+            key = name or f"column {number}"
+            while key in keys:
+                key += f" {number}"
+            keys.append(key)
         return keys
 
     @cached_property
@@ -83,4 +88,6 @@ def suffix_of(path: Path) -> str:
 
 
 def open_bytes(path: Path) -> BufferedIOBase:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    with path.open("rb") as file:
+        zipped = file.read(2) == b"\x1f\x8b"
+    return gzip.open(path) if zipped else path.open("rb")

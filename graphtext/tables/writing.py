@@ -15,7 +15,7 @@ from graphtext import progress
 from graphtext.errors import GraphtextError, printable
 from graphtext.resources.files import atomic
 from graphtext.tables.cells import as_typed
-from graphtext.tables.table import Answers, Table, suffix_of
+from graphtext.tables.table import Answers, Table, filled, suffix_of
 
 SUFFIXES = ".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"
 
@@ -43,6 +43,8 @@ def write_table(path: Path | None, table: Table, names: Sequence[str], answers: 
         _write_delimited(sys.stdout, table.separator, table, names, answers)
         return
     suffix = suffix_of(path)
+    if suffix in (".jsonl", ".parquet") and any(filled(row.cells) for row in table.titles):
+        progress.note(f"{suffix} has no place for the rows above the header, so they are left out")
     with atomic(path) as draft:
         plain = draft.with_name("plain")
         if extend := table.extenders.get(suffix):
@@ -54,11 +56,13 @@ def write_table(path: Path | None, table: Table, names: Sequence[str], answers: 
                 shutil.copyfileobj(source, target)
         else:
             plain.rename(draft)
+        if path.exists():
+            shutil.copymode(path, draft)  # A private file stays private.
 
 
 def _write(path: Path, suffix: str, table: Table, names: Sequence[str], answers: Answers) -> None:
     if suffix == ".xlsx":
-        from graphtext.tables.excel import write_excel
+        from graphtext.tables.excel_writing import write_excel
 
         write_excel(path, table, names, answers)
     elif suffix == ".parquet":
@@ -67,7 +71,7 @@ def _write(path: Path, suffix: str, table: Table, names: Sequence[str], answers:
         write_parquet(path, table, names, answers)
     elif suffix == ".jsonl":
         keys = [*table.keys, *names]
-        with path.open("w", encoding="utf-8") as file:
+        with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
             for row, cells in answers:
                 record = dict(zip(keys, [*row.cells, *cells], strict=True))
                 print(json.dumps(record, ensure_ascii=False, default=str), file=file)

@@ -22,8 +22,8 @@ def detect_language(texts: Sequence[str]) -> str:
     # One short text is often misread, so each counts only when the library is sure of it.
     votes = Counter(code for code, chance in map(_identifier().classify, sample) if chance >= _SURE)
     del votes[ENGLISH], votes[_NO_LANGUAGE]
-    if votes and (found := votes.most_common(1)[0])[1] >= max(2, _ENOUGH * len(sample)):
-        return str(found[0])
+    if votes.total() >= max(2, _ENOUGH * len(sample)):
+        return str(votes.most_common(1)[0][0])
     code, chance = _identifier().classify(" ".join(sample))
     plausible = chance >= _SURE or not all(map(str.isascii, sample))
     return str(code) if plausible and code != _NO_LANGUAGE else ENGLISH

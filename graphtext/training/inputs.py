@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from graphtext import progress
+from graphtext.errors import GraphtextError
 from graphtext.graphs import Batch, Builder
 from graphtext.nn import Model
 from graphtext.text import Document
@@ -45,6 +46,11 @@ class Inputs:
         """Show each encoder that has `prime` its input for the first `count` documents."""
         if not (encoders := [each for each in model.modules() if hasattr(each, "prime")]):
             return
+        if list(model.tree.parameters()):
+            raise GraphtextError(
+                f"{type(encoders[0]).__name__} stores the corpus's vectors before training, so the "
+                "layers in its model may have no weights to learn."
+            )
         distinct = list({self._documents[row].text: row for row in range(count)}.values())
         rows = np.random.default_rng(0).permutation(distinct)[:MAX_PRIMED]
         for encoder in progress.track(encoders, "Storing the corpus"):

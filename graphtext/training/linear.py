@@ -16,13 +16,14 @@ from graphtext.errors import GraphtextError
 from graphtext.nn import Model, Objective
 from graphtext.nn.parts import Layer
 from graphtext.registry import register
+from graphtext.training.adaptation import label_shift, self_train
 from graphtext.training.inputs import Inputs
 from graphtext.training.ridge import Ridge, sharpness
 from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
 
 FOLDS = 5
-SHIFT_TEXTS = 4096
-"""Unlabelled texts from which the classes' shares are estimated."""
+ADAPTED_TEXTS = 4096
+"""Unlabelled texts that the head is adapted to."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,11 @@ class _Candidate:
     choices: tuple[float, ...]
     penalty: float
     names: float
+    gram: Tensor
     weights: Tensor
     """[width + 1, classes], fitted on all labels."""
+    factor: float
+    """From scores to logits."""
     logits: Tensor
     """Of each labelled text, when it is left out."""
     losses: Tensor
@@ -51,6 +55,8 @@ class Linear(Solver):
     """How far each class's weights lean towards the vector of its own name."""
     shift: bool = True
     """Whether to move from the classes' shares among the labelled texts to those among the rest."""
+    self_training: NonNegativeFloat = 100.0
+    """How many labels the model's own guesses for the unlabelled texts are worth, in all."""
     max_unlabelled: NonNegativeInt = 20_000
 
     @torch.no_grad()
@@ -81,12 +87,10 @@ class Linear(Solver):
         best = winners[FOLDS]
         held_out = torch.stack([each.logits for each in winners])[folds, torch.arange(len(labels))]
         _choose(layers, best.choices)
-        weights = best.weights.float() / model.head.scale
+        pool = np.arange(len(labels), len(task.documents))
+        sample = np.random.default_rng(task.seed).permutation(pool)[:ADAPTED_TEXTS]
+        weights = self._adapted(best, inputs.vectors(model, sample).cpu()) / model.head.scale
         model.head.linear.load_state_dict({"weight": weights[:-1].T, "bias": weights[-1]})
-        if self.shift and (pool := np.arange(len(labels), len(task.documents))).size:
-            sample = np.random.default_rng(task.seed).permutation(pool)[:SHIFT_TEXTS]
-            offsets = label_shift(best.logits, inputs.logits(model, sample).cpu())
-            model.head.linear.bias.add_(offsets.to(task.device) / model.head.scale)
         loss = functional.cross_entropy(held_out, labels).item()
         point = Checkpoint(1, loss, loss, (held_out.argmax(dim=1) == labels).double().mean().item())
         settings = {"penalty": best.penalty, "names": best.names}
@@ -109,20 +113,19 @@ class Linear(Solver):
             factor = sharpness(scores, labels)
             losses = functional.cross_entropy(factor * scores, labels, reduction="none")
             by_fold = folds.bincount(losses, minlength=FOLDS)
-            yield _Candidate(choices, penalty, lean, factor * weights, factor * scores, by_fold)
+            yield _Candidate(
+                choices, penalty, lean, ridge.gram, weights, factor, factor * scores, by_fold
+            )
 
-
-def label_shift(labelled: Tensor, unlabelled: Tensor, rounds: int = 2) -> Tensor:
-    """Offsets for the logits, by the first rounds of EM (Saerens, Latinne and Decaestecker, 2002).
-
-    A few unlabelled texts say little about shares, so 50 texts' worth of no shift is mixed in.
-    """
-    before = labelled.softmax(dim=1).mean(dim=0)
-    offsets = torch.zeros_like(before)
-    for _ in range(rounds):
-        counts = (unlabelled + offsets).softmax(dim=1).sum(dim=0) + 50 * before
-        offsets = (counts / counts.sum() / before).log()
-    return offsets
+    def _adapted(self, best: _Candidate, x: Tensor) -> Tensor:
+        """The head's weights, once it has seen the unlabelled vectors x."""
+        logits = best.factor * (x.double() @ best.weights[:-1] + best.weights[-1])
+        offsets, weights = label_shift(best.logits, logits) * self.shift, best.weights
+        if len(x) and self.self_training:
+            curvature = best.gram + best.penalty * torch.eye(len(best.gram))
+            guesses = (2 * (logits + offsets)).softmax(dim=1)
+            weights = self_train(weights, curvature, x, guesses, self.self_training)
+        return best.factor * weights + functional.pad(offsets[None], (0, 0, len(weights) - 1, 0))
 
 
 def _choose(layers: list[Layer], choices: tuple[float, ...]) -> None:

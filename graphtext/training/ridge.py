@@ -11,11 +11,12 @@ class Ridge:
 
     def __init__(self, x: Tensor) -> None:
         self._x = functional.pad(x.double(), (0, 1), value=1.0)
+        self.gram = self._x.T @ self._x
         if len(x) <= x.shape[1]:
             self._values, vectors = torch.linalg.eigh(self._x @ self._x.T)
             self._left = vectors * self._values.clamp(min=0).sqrt()
         else:
-            self._values, vectors = torch.linalg.eigh(self._x.T @ self._x)
+            self._values, vectors = torch.linalg.eigh(self.gram)
             self._left = self._x @ vectors
         self._squares = self._left.square()
 

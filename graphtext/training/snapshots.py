@@ -27,7 +27,7 @@ class Snapshots:
         except FileNotFoundError:
             return None
         torch.set_rng_state(cpu)
-        if cuda is not None:
+        if cuda is not None and self._device.type == "cuda":
             torch.cuda.set_rng_state(cuda, self._device)
         return state
 

@@ -46,6 +46,7 @@ def test_train_reports_its_estimate_and_leaves_a_card(model):
     assert card["data"] == {
         "source": "t.csv",
         "text_columns": ["Measure"],
+        "label_column": "Kind",
         "labelled": {"01": 10, "NA": 10, "[b]skills": 10},
         "unlabelled": 90,
     }
@@ -128,7 +129,7 @@ def test_texts_in_another_language_draw_a_warning(model):
     result = invoke(
         "predict", "model", "-", input="对小微企业减免企业所得税\n为创业者提供担保贷款\n"
     )
-    assert "trained on English, and these texts seem to be 'zh'" in result.stderr
+    assert "trained on English, and these texts seem to be in 'zh'" in result.stderr
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])

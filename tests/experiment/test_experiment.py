@@ -4,7 +4,6 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 import pytest
-import torch
 
 from graphtext import GraphtextError, Pipeline
 from graphtext.data.splits import PerClass
@@ -16,7 +15,7 @@ import toy
 
 def run(*settings, variant="full", out="out"):
     book = Cookbook(toy.RECIPE, ["solver.epochs=4", *settings])
-    experiment = Experiment(book, [variant], torch.device("cpu"))
+    experiment = Experiment(book, [variant], "cpu")
     folder = experiment.folder(out and Path(out))
     experiment.run(folder)
     return json.loads((folder.path / "results.json").read_text())["variants"]

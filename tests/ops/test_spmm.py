@@ -55,6 +55,14 @@ def test_rectangular_products_match_dgl(device, rows, columns, width, density):
     torch.testing.assert_close(actual, expected, atol=1e-4, rtol=1e-4)
 
 
+def test_gradients_follow_values_that_are_trained_in_place():
+    matrix, x = ops.Sparse.from_scipy(np.array([[2, 3]])), torch.ones(2, 1, requires_grad=True)
+    matrix.values.requires_grad_()
+    for expected in ([2, 3], [20, 30]):
+        assert torch.autograd.grad(ops.spmm(matrix, x), x)[0].ravel().tolist() == expected
+        matrix.values.data *= 10
+
+
 def test_a_dgl_graph_sends_from_source_to_target():
     graph = dgl.graph(([2, 0, 1], [0, 1, 0]), num_nodes=3)
     graph.edata["weight"] = torch.tensor([2.0, 3, 5])

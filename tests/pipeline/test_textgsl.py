@@ -70,7 +70,7 @@ def test_the_lstm_behind_semantic_edges_learns_from_the_training_split_alone():
 
 
 def run(out):
-    experiment = Experiment(Cookbook(toy.TEXTGSL, ["seeds=1"]), ["full"], torch.device("cpu"))
+    experiment = Experiment(Cookbook(toy.TEXTGSL, ["seeds=1"]), ["full"], "cpu")
     experiment.run(experiment.folder(Path(out)))
     (result,) = json.loads(Path(out, "results.json").read_text())["variants"]["full"]["runs"]
     return result | {"seconds": None}

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from graphtext import GraphtextError
-from graphtext.labelling import read_examples
-from graphtext.tables import Options, excel, open_table, text_file
+from graphtext.labelling import read_examples, refuse_lists
+from graphtext.tables import Options, excel, label_column, open_table, text_columns, text_file
 
 ROWS = [
     ("Cafés pay no tax, for three years", "01"),
@@ -48,7 +48,9 @@ def read(path, content=None, text=(), label=None, **options):
     if content is not None:
         Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
     with open_table(Path(path), Options(**options, names=text)) as table:
-        examples = read_examples(table, text, label)
+        columns = text_columns(table, text)
+        examples = read_examples(table, columns, label_column(table, label, columns))
+    refuse_lists(table, examples)
     return list(zip(examples.texts, [each or "" for each in examples.labels], strict=True))
 
 
@@ -72,6 +74,16 @@ FORMS = {
     "own_names.csv": as_csv([["Bericht"], ("Maßnahme", "Art"), *ROWS], delimiter=";"),
     "question.csv": as_csv([("What does the measure do for small firms?", "Code"), *ROWS]),
     "indexed.csv": as_csv([("", "Measure", "Kind"), *((n, *row) for n, row in enumerate(ROWS))]),
+    "long_names.csv": as_csv([("Beschreibung der Maßnahme", "Art"), *ROWS]),
+    "years.csv": as_csv([("Measure", "Kind", "2023"), *((*row, n) for n, row in enumerate(ROWS))]),
+    "metadata.csv": as_csv([("Title", "Policies of 2024"), [], ("Measure", "Kind"), *ROWS]),
+    "summary.csv": as_csv([("Category", "Count"), ("01", 3), [], HEADER, *ROWS]),
+    "unnamed_notes.csv": as_csv(
+        [(*HEADER, ""), (*ROWS[0], "check"), *((*r, "") for r in ROWS[1:])]
+    ),
+    "errors.csv": as_csv([HEADER, *((text, label or "#N/A") for text, label in ROWS)]),
+    "ragged.tsv": as_csv([("Measure", "Kind"), *ROWS[:-1], ROWS[-1][:1]], delimiter="\t"),
+    "piped": gzip.compress(as_csv([("Measure", "Kind"), *ROWS]).encode()),
     "ragged.csv": as_csv([HEADER, *ROWS[:-1], ROWS[-1][:1]]),
     "spaces.csv": as_csv([HEADER, *((f" {t} ".replace(" ", "\xa0"), f" {c}") for t, c in ROWS)]),
     "lines.jsonl": LINES,
@@ -138,7 +150,7 @@ def test_labels_that_differ_in_case_or_spaces_are_merged(capsys):
 
 
 @pytest.mark.parametrize(
-    "label", ["tax; loan", "tax|other", "loan, tax", "['tax', 'x']", ["a", "b"]]
+    "label", ["tax; loan", "tax|other", "loan, other", "[]", "['tax', 'x']", ["a", "b"]]
 )
 def test_several_labels_on_a_text_are_refused(label):
     lines = [json.dumps({"text": "t", "label": each}) for each in ("tax", "loan", label)]
@@ -147,7 +159,7 @@ def test_several_labels_on_a_text_are_refused(label):
 
 
 def test_a_class_may_have_a_comma_in_its_name():
-    assert read("t.csv", 'text,label\na,"law, crime"\nb,law\n')[0] == ("a", "law, crime")
+    assert read("t.csv", 'text,label\na,"law, crime"\nb,tax\n')[0] == ("a", "law, crime")
 
 
 def test_ambiguous_columns_are_listed_and_can_be_named():
@@ -192,3 +204,60 @@ def test_limits(monkeypatch):
         archive.writestr("big", b"0" * 2 * 10**6)
     with pytest.raises(GraphtextError, match="unzips to over 1 MB"):
         read("t.xlsx")
+
+
+def texts_of(name, content, **options):
+    Path(name).write_text(content)
+    with open_table(Path(name), Options(**options)) as table:
+        return [row.cells[text_columns(table, ())[0]] for row in table.rows()]
+
+
+SENTENCES = [f"Firms of kind {n} would like to pay much less in tax" for n in range(40)]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.txt"])
+@pytest.mark.parametrize("size", [1, 3, 15, 40])
+@pytest.mark.parametrize("odd", ["Nothing", "text", "Please review, comment, and sign"])
+def test_no_text_in_a_single_column_is_taken_for_its_header(name, size, odd):
+    texts = [*SENTENCES[:8], odd, *SENTENCES[8:]][:size]
+    content = as_csv([text] for text in texts) if name == "t.csv" else "\n".join(texts)
+    assert texts_of(name, content) == texts
+
+
+def test_a_format_can_be_named():
+    assert texts_of("t.csv", "text,label\nb,c", format="lines") == ["text,label", "b,c"]
+
+
+@pytest.mark.parametrize("top", [[], [["Policy list"], ("Measure", "Kind")]])
+@pytest.mark.parametrize("start", [0, 12])
+def test_a_few_labels_among_many_rows(top, start):
+    labels = [""] * start + ["review", "a", "b", "a", "b", "a", "b"] + [""] * 40
+    rows = list(zip(SENTENCES, labels, strict=False))
+    assert read(workbook(Data=[*top, *((text, label or None) for text, label in rows)])) == rows
+    assert read("t.csv", as_csv([*top, *rows])) == rows
+
+
+def test_a_merged_label_belongs_to_each_of_its_rows():
+    book = openpyxl.load_workbook(workbook(Data=[HEADER, ("a", "x"), ("b",), ("c",)]))
+    book.active.merge_cells("B2:B3")
+    book.save("t.xlsx")
+    assert read("t.xlsx") == [("a", "x"), ("b", "x"), ("c", "")]
+
+
+def test_a_quotation_mark_in_a_tsv_file_swallows_no_rows():
+    assert len(read("t.tsv", 'label\ttext\na\t"We need\nb\tTax\na\tPipes of 12"\n')) == 3
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        (("Year", "Instrument"), lambda n: (2020 + n % 2, f"kind {n}" if n < 9 else "")),
+        (("Country", "category"), lambda n: ("DE" if n % 2 else "FR", "")),
+        (("Target", "Instrument"), lambda n: (n % 2, n % 3)),
+        (("id",), lambda n: (n,)),
+    ],
+)
+def test_the_label_column_is_not_guessed(names, cells):
+    rows = [(text, *cells(n)) for n, text in enumerate(SENTENCES)]
+    with pytest.raises(GraphtextError, match="Give --label"):
+        read("t.csv", as_csv([("Measure", *names), *rows]))

@@ -74,7 +74,13 @@ def test_a_workbook_keeps_its_sheets_styles_and_formulas():
 
 
 @pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".jsonl", ".parquet"])
-@given(texts=st.lists(st.text('ab_x01 ,;\t\n\x07"é中'), min_size=1, max_size=5))
+@given(
+    texts=st.lists(
+        st.lists(st.sampled_from([*'a ,;\t\n\x07"é中\uffff', "_x0041_"])).map("".join),
+        min_size=1,
+        max_size=5,
+    )
+)
 def test_any_text_comes_back_in_its_row(suffix, texts):
     with Path("t.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("text", "n"), *((text, "1") for text in texts)])
@@ -93,6 +99,31 @@ def test_a_failed_write_leaves_the_earlier_file_whole(suffix):
     with open_table(Path("t.csv")) as table, pytest.raises(OSError, match="disk full"):
         write_table(out, table, NAMES, failing(table))
     assert (out.read_bytes(), set(Path().iterdir())) == (before, names)
+
+
+def test_filters_take_in_the_new_columns():
+    book = openpyxl.Workbook()
+    for sheet in book.active, book.create_sheet("Second"):
+        sheet.append(["text", "n"])
+        sheet.append(["a b c", 1])
+    book.active.auto_filter.ref = "A1:B2"
+    book["Second"].add_table(openpyxl.worksheet.table.Table(displayName="T", ref="A1:B2"))
+    book.save("t.xlsx")
+    assert (
+        openpyxl.load_workbook(copy("t.xlsx", "o.xlsx", sheet="Sheet")).active.auto_filter.ref
+        == "A1:D2"
+    )
+    table = openpyxl.load_workbook(copy("t.xlsx", "o.xlsx", sheet="Second"))["Second"].tables["T"]
+    assert (table.ref, table.column_names) == ("A1:D2", ["text", "n", *NAMES])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_half_an_emoji_is_replaced_and_a_private_file_stays_private(suffix):
+    Path(f"o{suffix}").touch(0o600)
+    out = copy("t.jsonl", f"o{suffix}", r'{"text": "cut \ud83d"}')
+    with open_table(out) as table:
+        assert next(table.rows()).cells[0] == "cut ?"
+    assert out.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_text_too_long_for_a_cell_is_not_cut():

@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge as StockRidge
 
 from graphtext import Classifier, GraphtextError
 from graphtext.nn.document_graph import DocumentGraph
-from graphtext.training.linear import label_shift
+from graphtext.training.adaptation import label_shift, self_train
 from graphtext.training.ridge import Ridge
 
 import toy
@@ -21,6 +21,17 @@ def test_ridge_equals_scikit_learns_with_each_row_left_out(rows):
     for row, error in enumerate(ridge.left_out_errors(y, 0.7)):
         stock.fit(np.delete(padded, row, 0), np.delete(y.numpy(), row, 0))
         assert (y[row] - error).numpy() == pytest.approx(stock.predict(padded[[row]])[0])
+
+
+def test_self_training_equals_a_weighted_fit_on_all_the_rows_at_the_earlier_spread():
+    torch.manual_seed(0)
+    x, y = torch.randn(45, 6), torch.randn(45, 3).double()
+    ridge, padded = Ridge(x[:5]), np.c_[x.double(), np.ones(45)]
+    before = ridge.weights(y[:5], 0.7)
+    after = self_train(before, ridge.gram + 0.7 * torch.eye(7), x[5:], y[5:], worth=2).numpy()
+    expected = StockRidge(0.7, fit_intercept=False).fit(padded, y, [1] * 5 + [0.05] * 40).coef_.T
+    spread = [(padded[5:] @ weights).var(axis=1).mean() for weights in (before.numpy(), expected)]
+    assert after == pytest.approx(expected * (spread[0] / spread[1]) ** 0.5, abs=1e-6)
 
 
 def test_label_shift_by_hand():
@@ -56,3 +67,6 @@ def test_a_tree_with_weights_is_refused():
     classifier = Classifier(toy.DEFAULT, settings=["model.branches.words.encoder=gcn"])
     with pytest.raises(GraphtextError, match="fits only the head"):
         classifier.fit(["tax", "loan"], ["a", "b"])
+    classifier = Classifier(toy.RECIPE, settings=["model.encoder=document_graph"])
+    with pytest.raises(GraphtextError, match="stores the corpus's vectors before training"):
+        classifier.fit(["tax", "loan"] * 2, ["a", "b"] * 2)
