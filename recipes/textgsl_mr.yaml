@@ -1,4 +1,5 @@
 # graphtext run recipes/textgsl_mr.yaml
+# Stop words and punctuation carry sentiment, so they stay.
 extends: textgsl
 
 data: {dataset: mr, split: standard}
@@ -9,4 +10,4 @@ graphs:
 model:
   stem: {dropout: 0.4, learned: 1}
 
-solver: {adversarial: 0.1, epochs: 14}
+solver: {lr: 1.5e-3, adversarial: 0.1, epochs: 14}
