@@ -56,7 +56,7 @@ def default(train: Rows, pool: Rows, *settings: str) -> Predict:
 
 
 def setfit(train: Rows, validation: Rows) -> Predict:
-    """The paper's 20 pairs of each sort for each text, in batches of 16, under a tuned head."""
+    """400 steps of 16 pairs, under a tuned head. For 160 texts, that is its paper's setting."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
@@ -65,6 +65,7 @@ def setfit(train: Rows, validation: Rows) -> Predict:
         str(SCRATCH / "setfit"),
         batch_size=16,
         num_iterations=20,
+        max_steps=400,
         save_strategy="no",
         report_to="none",
     )
