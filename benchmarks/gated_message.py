@@ -43,7 +43,7 @@ class InDGL:
     def __init__(self, graph: ops.Multigraph) -> None:
         pairs = torch.stack([graph.adjacency.indices, graph.adjacency.row_indices])
         build = partial(dgl.graph, num_nodes=graph.adjacency.rows)
-        self.shares = graph.shares(torch.float32)
+        self.shares = (graph.types == torch.arange(graph.type_count)[:, None]) / graph.degrees
         self.merged = build(tuple(pairs))
         self.typed = [build(tuple(pairs[:, graph.types == t])) for t in range(graph.type_count)]
         distinct, places = pairs.flip(0).unique(dim=1, return_inverse=True)

@@ -4,9 +4,10 @@ extends: textgsl
 data: {dataset: 20ng, split: standard}
 
 graphs:
-  tokens: {max_tokens: 400}
+  tokens: {lsa: 500, max_tokens: 400}
 
 model:
   stem: {word_dropout: 0.3}
 
+solver: {lr: 2.5e-3, adversarial: 0.6}
 seeds: 1

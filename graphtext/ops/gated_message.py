@@ -26,13 +26,10 @@ def gated_message(
     if shapes != expected or graph.adjacency.columns != nodes:  # The kernels do not check bounds.
         raise ValueError(f"h, alpha, beta and gamma must be {expected}, not {shapes}")
     exact = torch.promote_types(h.dtype, torch.float32)
-    scales = (gamma.to(exact)[:, None] * graph.shares(exact)).sum(dim=0)
+    edges, shares = graph.merged  # A pair that several types join is scored once.
+    scales = torch.mv(shares.T, gamma.double()).to(exact)
     return _GatedMessage.apply(
-        graph.adjacency,
-        scales,
-        h.contiguous(),
-        alpha.to(exact).contiguous(),
-        beta.to(exact) / width,
+        edges, scales, h.contiguous(), alpha.to(exact).contiguous(), beta.to(exact) / width
     )
 
 

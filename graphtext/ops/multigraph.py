@@ -32,7 +32,18 @@ class Multigraph:
         groups = self.adjacency.row_indices * self.type_count + self.types
         return torch.bincount(groups).index_select(0, groups)
 
-    def shares(self, dtype: torch.dtype) -> Tensor:
-        """[types, entries]: 1 / degree under each entry's own type, and 0 under the others."""
-        shares = self.types.new_zeros(self.type_count, len(self.types), dtype=dtype)
-        return shares.scatter_(0, self.types[None], self.degrees.to(dtype).reciprocal()[None])
+    @cached_property
+    def merged(self) -> tuple[Sparse, Tensor]:
+        """Each joined pair once, and [types, pairs]: its share in each type's mean, in float64."""
+        edges = self.adjacency
+        pairs, places = (edges.row_indices * edges.rows + edges.indices).unique(return_inverse=True)
+        starts = torch.arange(edges.rows + 1, device=pairs.device) * edges.rows
+        distinct = Sparse(
+            torch.searchsorted(pairs, starts),
+            pairs % max(1, edges.rows),
+            edges.values.new_ones(len(pairs)),
+            edges.rows,
+        )
+        shares = pairs.new_zeros(self.type_count, len(pairs), dtype=torch.float64)
+        shares.index_put_((self.types, places), self.degrees.double().reciprocal(), accumulate=True)
+        return distinct, shares

@@ -1,4 +1,4 @@
-"""The gated message. Its kernels are compiled for each width, so that their inner loops unroll."""
+"""The gated message. Its kernels are compiled for each width, so that a row is a single value."""
 
 import math
 from functools import cache
@@ -9,7 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import kernel, launch
+from graphtext.ops.cpu.launch import inline, kernel, launch
+from graphtext.ops.cpu.rows import absolute, load, signed, store, total, zeros_like
+from graphtext.ops.cpu.sigmoid import sigmoid
 from graphtext.ops.sparse import Sparse
 
 
@@ -18,7 +20,16 @@ def gated_message(
 ) -> tuple[Tensor, Tensor]:
     """The messages, and each edge's gate E_ij."""
     out, gates = torch.empty_like(h), torch.empty_like(scales)
-    launch(_forward(h.shape[1]), edges, scales, h, alpha, beta[None], gates, out)
+    launch(
+        _forward(h.shape[1], h.dtype == torch.float64),
+        edges,
+        scales,
+        h,
+        alpha,
+        beta[None],
+        gates,
+        out,
+    )
     return out, gates
 
 
@@ -44,28 +55,34 @@ def gated_message_backward(
     return d_scales, d_h, d_alpha.sum(dim=0), d_beta.sum()
 
 
+@inline
+def _entries(indptr: Any, i: int) -> Any:
+    """Unsigned, so that indexing with them needs no check for negative numbers."""
+    return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
+
+
 @cache
-def _forward(width: int) -> Any:
+def _forward(width: int, double: bool) -> Any:
     @kernel
     def forward(  # type: ignore[no-untyped-def]
         shares, indptr, indices, scales, h, alpha, beta, gates, out
     ):
-        zero, one = h.dtype.type(0), h.dtype.type(1)
         for thread in numba.prange(len(shares) - 1):
+            # Three short loops, so that the work on one edge overlaps with that on the next.
             for i in range(shares[thread], shares[thread + 1]):
-                for e in range(indptr[i], indptr[i + 1]):
-                    j, score, b = indices[e], zero, beta[0]
-                    for k in range(width):
-                        score += alpha[k] * h[i, k] * h[j, k] - b * abs(h[i, k] - h[j, k])
-                    gates[e] = score
-                for e in range(indptr[i], indptr[i + 1]):
-                    gates[e] = one / (one + math.exp(-gates[e]))
-                for k in range(width):
-                    out[i, k] = zero
-                for e in range(indptr[i], indptr[i + 1]):
-                    j, weight = indices[e], scales[e] * gates[e]
-                    for k in range(width):
-                        out[i, k] += weight * h[j, k]
+                target = load(h, i, width)
+                query, b = load(alpha, 0, width) * target, beta[0]
+                for e in _entries(indptr, i):
+                    source = load(h, indices[e], width)
+                    gates[e] = total(query * source - b * absolute(target - source))
+            own = gates[indptr[shares[thread]] : indptr[shares[thread + 1]]]
+            for e in range(len(own)):
+                own[e] = 1 / (1 + math.exp(-own[e])) if double else sigmoid(np.float32(own[e]))
+            for i in range(shares[thread], shares[thread + 1]):
+                message = zeros_like(load(h, i, width))
+                for e in _entries(indptr, i):
+                    message = message + scales[e] * gates[e] * load(h, indices[e], width)
+                store(out, i, message)
 
     return forward
 
@@ -76,35 +93,29 @@ def _backward(width: int) -> Any:
     def backward(  # type: ignore[no-untyped-def]
         shares, indptr, indices, scales, h, alpha, beta, gates, grad, d_scales, d_h, d_alpha, d_beta
     ):
-        zero, one = h.dtype.type(0), h.dtype.type(1)
+        one = h.dtype.type(1)
         for thread in numba.prange(len(shares) - 1):
+            zeros = zeros_like(load(alpha, 0, width))
             for i in range(shares[thread], shares[thread + 1]):
-                for k in range(width):
-                    d_h[i, k] = zero
-            pulls, pushes = np.zeros(width, h.dtype), np.zeros(width, h.dtype)
-            alpha_sum, beta_sum = np.zeros(width, h.dtype), 0.0
+                store(d_h, i, zeros)
+            store(d_alpha, thread, zeros)
+            distances = zeros_like(zeros)
             for i in range(shares[thread], shares[thread + 1]):
-                for e in range(indptr[i], indptr[i + 1]):
-                    j, along, distance = indices[e], zero, zero
-                    for k in range(width):
-                        along += grad[i, k] * h[j, k]
-                        distance += abs(h[i, k] - h[j, k])
-                    d_scales[e] = gates[e] * along
-                    beta_sum -= scales[e] * d_scales[e] * (one - gates[e]) * distance
-                for e in range(indptr[i], indptr[i + 1]):
-                    j, weight = indices[e], scales[e] * gates[e]
-                    d_score = scales[e] * d_scales[e] * (one - gates[e])
-                    step = d_score * beta[0]
-                    for k in range(width):
-                        target, source = h[i, k], h[j, k]
-                        push = step if target > source else -step if target < source else zero
-                        pulls[k] += d_score * source
-                        pushes[k] += push
-                        d_h[j, k] += weight * grad[i, k] + d_score * alpha[k] * target + push
-                for k in range(width):
-                    d_h[i, k] += alpha[k] * pulls[k] - pushes[k]
-                    alpha_sum[k] += h[i, k] * pulls[k]
-                    pulls[k] = pushes[k] = zero
-            d_alpha[thread], d_beta[thread] = alpha_sum, beta_sum
+                target, upstream = load(h, i, width), load(grad, i, width)
+                for e in _entries(indptr, i):
+                    d_scales[e] = gates[e] * total(upstream * load(h, indices[e], width))
+                query, b = load(alpha, 0, width) * target, beta[0]
+                pulls, pushes = zeros_like(zeros), zeros_like(zeros)
+                for e in _entries(indptr, i):
+                    j, d_score = indices[e], scales[e] * d_scales[e] * (one - gates[e])
+                    source = load(h, j, width)
+                    push = signed(d_score, target - source)
+                    pulls, pushes = pulls + d_score * source, pushes + push
+                    distances = distances + push * (target - source)
+                    as_source = scales[e] * gates[e] * upstream + d_score * query + b * push
+                    store(d_h, j, load(d_h, j, width) + as_source)
+                store(d_h, i, load(d_h, i, width) + load(alpha, 0, width) * pulls - b * pushes)
+                store(d_alpha, thread, load(d_alpha, thread, width) + target * pulls)
+            d_beta[thread] = -total(distances)
 
     return backward

@@ -13,29 +13,19 @@ import numpy as np
 from numpy import float32 as f32
 
 from graphtext.ops.cpu.launch import inline, kernel
+from graphtext.ops.cpu.sigmoid import sigmoid
 
 _ONE, _TWO = f32(1), f32(2)
 
 
 @inline
-def _sigmoid(x: Any) -> Any:
-    """exp(-x) = 2^n exp(r) by a series, which vectorises where libm's call does not."""
-    x = f32(80) if x > 80 else f32(-80) if x < -80 else x
-    n = np.floor(f32(0.5) - x * f32(1.442695))
-    r = -x - n * f32(0.6931472)
-    series = f32(1 / 24) + r * (f32(1 / 120) + r * f32(1 / 720))
-    series = _ONE + r * (_ONE + r * (f32(1 / 2) + r * (f32(1 / 6) + r * series)))
-    return _ONE / (_ONE + series * np.int32((np.int32(n) + 127) << 23).view(np.float32))
-
-
-@inline
 def _step(x: Any, u: Any, h: Any, out: Any, kept: Any, width: int) -> None:
     for k in range(2 * width):
-        kept[k] = _sigmoid(x[k] + u[k])
+        kept[k] = sigmoid(x[k] + u[k])
     for k in range(width):
         kept[3 * width + k] = u[2 * width + k]
     for k in range(width):
-        n = _TWO * _sigmoid(_TWO * (x[2 * width + k] + kept[k] * u[2 * width + k])) - _ONE
+        n = _TWO * sigmoid(_TWO * (x[2 * width + k] + kept[k] * u[2 * width + k])) - _ONE
         kept[2 * width + k] = n
     for k in range(width):
         out[k] = kept[2 * width + k] + kept[width + k] * (h[k] - kept[2 * width + k])
