@@ -1,7 +1,9 @@
 """Pick a device's kernels. They are imported on first use, so a host needs only its own."""
 
 import importlib
+from collections.abc import Callable
 from types import ModuleType
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +12,15 @@ _DTYPES = {"cpu": (torch.float32, torch.float64), "cuda": (torch.float32, torch.
 
 
 def kernels_for(x: Tensor) -> ModuleType:
-    """`ops.cpu` or `ops.cuda`, which have the same functions."""
+    """`ops.cpu` or `ops.cuda`, which have the same message-passing functions."""
     if x.dtype not in _DTYPES.get(x.device.type, ()):
         raise TypeError(f"There is no kernel for {x.dtype} on {x.device}. Supported: {_DTYPES}")
     return importlib.import_module(f"graphtext.ops.{x.device.type}")
+
+
+def visible(function: Callable[..., Any]) -> Any:
+    """Call a function through `torch.ops.graphtext`, so that profilers and counters see it."""
+    name = f"graphtext::{function.__name__}"
+    torch.library.define(name, torch.library.infer_schema(function, mutates_args=()))
+    torch.library.impl(name, "default", function)
+    return getattr(torch.ops.graphtext, function.__name__)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from graphtext.ops.dispatch import kernels_for
+from graphtext.ops.dispatch import kernels_for, visible
 from graphtext.ops.multigraph import Multigraph
 from graphtext.ops.sparse import Sparse
 
@@ -25,26 +25,37 @@ def gated_message(
     expected = [[nodes, width], [width], [], [graph.type_count]]
     if shapes != expected or graph.adjacency.columns != nodes:  # The kernels do not check bounds.
         raise ValueError(f"h, alpha, beta and gamma must be {expected}, not {shapes}")
-    exact = torch.promote_types(h.dtype, torch.float32)
-    edges, shares = graph.merged  # A pair that several types join is scored once.
-    scales = torch.mv(shares.T, gamma.double()).to(exact)
-    return _GatedMessage.apply(
-        edges, scales, h.contiguous(), alpha.to(exact).contiguous(), beta.to(exact) / width
-    )
+    return _GatedMessage.apply(graph, h, alpha, beta, gamma)
+
+
+@visible
+def gated_sum(
+    indptr: Tensor, indices: Tensor, scales: Tensor, h: Tensor, alpha: Tensor, beta: Tensor
+) -> tuple[Tensor, Tensor]:
+    """a_i = sum_j scale_ij E_ij h_j, and each E_ij. Here beta weighs the sum of |h_i - h_j|."""
+    edges = Sparse(indptr, indices, scales, len(h))
+    return kernels_for(h).gated_message(edges, scales, h, alpha, beta)
 
 
 class _GatedMessage(torch.autograd.Function):
-    """a_i = sum_j scale_ij E_ij h_j. Here beta weighs the sum of |h_i - h_j|, not its mean."""
+    """The whole op is one node for autograd, whose overhead would otherwise rival the kernel."""
 
     @staticmethod
-    def forward(ctx: Any, edges: Sparse, scales: Tensor, h: Tensor, *gate: Tensor) -> Tensor:
-        out, gates = kernels_for(h).gated_message(edges, scales, h, *gate)
-        ctx.edges = edges
-        ctx.save_for_backward(scales, h, *gate, gates)
+    def forward(
+        ctx: Any, graph: Multigraph, h: Tensor, alpha: Tensor, beta: Tensor, gamma: Tensor
+    ) -> Tensor:
+        exact = torch.promote_types(h.dtype, torch.float32)
+        edges, shares = graph.merged(exact)  # A pair that several types join is scored once.
+        scales = torch.mv(shares.T, gamma.to(exact))
+        inputs = scales, h.contiguous(), alpha.to(exact), beta.to(exact) / len(alpha)
+        out, gates = gated_sum(edges.indptr, edges.indices, *inputs)
+        ctx.edges, ctx.shares = edges, shares
+        ctx.save_for_backward(*inputs, gates)
         return out
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         backward = kernels_for(grad).gated_message_backward
-        return None, *backward(ctx.edges, *ctx.saved_tensors, grad.contiguous())
+        d_scales, d_h, d_alpha, d_beta = backward(ctx.edges, *ctx.saved_tensors, grad.contiguous())
+        return None, d_h, d_alpha, d_beta / len(d_alpha), torch.mv(ctx.shares, d_scales)

@@ -6,9 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
-from torch.nn import functional
 
-from graphtext.ops.dispatch import kernels_for
+from graphtext.ops.dense import linear
+from graphtext.ops.dispatch import kernels_for, visible
 from graphtext.ops.sparse import Sparse
 
 
@@ -20,10 +20,7 @@ def gru_cell(cell: nn.GRUCell, x: Tensor, h: Tensor) -> Tensor:
     """cell(x, h)"""
     if not is_fused(x) or len(x) != len(h):
         return cell(x, h)
-    terms = (
-        functional.linear(x, cell.weight_ih, cell.bias_ih),
-        functional.linear(h, cell.weight_hh, cell.bias_hh),
-    )
+    terms = linear(x, cell.weight_ih, cell.bias_ih), linear(h, cell.weight_hh, cell.bias_hh)
     return _Cell.apply(*terms, h)
 
 
@@ -37,7 +34,7 @@ def bigru(layers: Sequence[Any], x: Tensor, texts: Sparse) -> Tensor:
     w_ih, w_hh, b_ih, b_hh = (
         torch.stack(pair) for pair in zip(*(each.all_weights[0] for each in layers), strict=True)
     )
-    terms = functional.linear(x, w_ih.flatten(0, 1), b_ih.flatten()).unflatten(1, (2, -1))
+    terms = linear(x, w_ih.flatten(0, 1), b_ih.flatten()).unflatten(1, (2, -1))
     return _Scan.apply(texts, terms, w_hh, b_hh).flatten(1)
 
 
@@ -59,12 +56,20 @@ class _Cell(torch.autograd.Function):
         return gradients
 
 
+@visible
+def gru_scan(
+    indptr: Tensor, tokens: Tensor, x: Tensor, weights: Tensor, biases: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    cpu, width, texts = kernels_for(x), weights.shape[2], Sparse(indptr, tokens, tokens, len(x))
+    out, before, kept = (x.new_empty(len(x), 2, n * width) for n in (1, 1, 4))
+    cpu.launch(cpu.gru.scan(width)[0], texts, x, weights.mT, biases, out, before, kept)
+    return out, before, kept
+
+
 class _Scan(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, texts: Sparse, x: Tensor, weights: Tensor, biases: Tensor) -> Tensor:
-        cpu, width = kernels_for(x), weights.shape[2]
-        out, before, kept = (x.new_empty(len(x), 2, n * width) for n in (1, 1, 4))
-        cpu.launch(cpu.gru.scan(width)[0], texts, x, weights.mT, biases, out, before, kept)
+        out, before, kept = gru_scan(texts.indptr, texts.indices, x, weights, biases)
         ctx.texts = texts
         ctx.save_for_backward(weights, before, kept)
         return out

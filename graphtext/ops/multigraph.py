@@ -1,6 +1,6 @@
 """A graph with several types of edge, held as one matrix so that one pass reads them all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +17,9 @@ class Multigraph:
     types: Tensor
     """[entries], int64: the type of each."""
     type_count: int
+    _merged: dict[torch.dtype, tuple[Sparse, Tensor]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @classmethod
     def of(cls, adjacency: Sparse) -> Self:
@@ -32,18 +35,18 @@ class Multigraph:
         groups = self.adjacency.row_indices * self.type_count + self.types
         return torch.bincount(groups).index_select(0, groups)
 
-    @cached_property
-    def merged(self) -> tuple[Sparse, Tensor]:
-        """Each joined pair once, and [types, pairs]: its share in each type's mean, in float64."""
-        edges = self.adjacency
-        pairs, places = (edges.row_indices * edges.rows + edges.indices).unique(return_inverse=True)
-        starts = torch.arange(edges.rows + 1, device=pairs.device) * edges.rows
-        distinct = Sparse(
-            torch.searchsorted(pairs, starts),
-            pairs % max(1, edges.rows),
-            edges.values.new_ones(len(pairs)),
-            edges.rows,
-        )
-        shares = pairs.new_zeros(self.type_count, len(pairs), dtype=torch.float64)
-        shares.index_put_((self.types, places), self.degrees.double().reciprocal(), accumulate=True)
-        return distinct, shares
+    def merged(self, dtype: torch.dtype = torch.float32) -> tuple[Sparse, Tensor]:
+        """Each joined pair once, and [types, pairs]: its share in each type's mean."""
+        if dtype not in self._merged:
+            edges = self.adjacency
+            codes = edges.row_indices * edges.rows + edges.indices
+            pairs, places = codes.unique(return_inverse=True)
+            starts = torch.arange(edges.rows + 1, device=pairs.device) * edges.rows
+            indptr, ones = torch.searchsorted(pairs, starts), edges.values.new_ones(len(pairs))
+            shares = pairs.new_zeros(self.type_count, len(pairs), dtype=dtype)
+            shares.index_put_((self.types, places), 1 / self.degrees.to(dtype), accumulate=True)
+            self._merged[dtype] = (
+                Sparse(indptr, pairs % max(1, edges.rows), ones, edges.rows),
+                shares,
+            )
+        return self._merged[dtype]

@@ -21,14 +21,27 @@ class Sparse:
     columns: int
 
     @classmethod
+    def of(
+        cls, indptr: NDArray[Any], indices: NDArray[Any], values: NDArray[Any], columns: int
+    ) -> Self:
+        arrays = indptr.astype(np.int64), indices.astype(np.int64), values.astype(np.float32)
+        bounds, places, weights = map(torch.from_numpy, arrays)
+        return cls(bounds, places, weights, columns)
+
+    @classmethod
+    def empty(cls, rows: int, columns: int, device: torch.device) -> Self:
+        indptr = torch.zeros(rows + 1, dtype=torch.int64, device=device)
+        return cls(indptr, indptr[:0], torch.empty(0, device=device), columns)
+
+    @classmethod
+    def identity(cls, size: int, device: torch.device) -> Self:
+        indptr = torch.arange(size + 1, device=device)
+        return cls(indptr, indptr[:-1], torch.ones(size, device=device), size)
+
+    @classmethod
     def from_scipy(cls, matrix: Any) -> Self:
         csr = scipy.sparse.csr_array(matrix)
-        return cls(
-            torch.from_numpy(csr.indptr.astype(np.int64)),
-            torch.from_numpy(csr.indices.astype(np.int64)),
-            torch.from_numpy(csr.data.astype(np.float32)),
-            csr.shape[1],
-        )
+        return cls.of(csr.indptr, csr.indices, csr.data, csr.shape[1])
 
     @classmethod
     def from_dgl(cls, graph: Any, weight: str = "weight") -> Self:
@@ -59,7 +72,11 @@ class Sparse:
     @cached_property
     def column_order(self) -> Tensor:
         """The entries' numbers, sorted by column."""
-        return torch.argsort(self.indices, stable=True)
+        if not self.indices.is_cpu:
+            return torch.argsort(self.indices, stable=True)
+        arrays = np.arange(len(self.indices)), self.indices.numpy(), self.indptr.numpy()
+        by_counting = scipy.sparse.csr_array(arrays, (self.rows, self.columns)).tocsc()
+        return torch.from_numpy(by_counting.data)
 
     @cached_property
     def transposed(self) -> "Sparse":

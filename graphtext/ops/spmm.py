@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from graphtext.ops.dispatch import kernels_for
+from graphtext.ops.dispatch import kernels_for, visible
 from graphtext.ops.sparse import Sparse
 
 
@@ -18,12 +18,17 @@ def spmm(matrix: Sparse, x: Tensor) -> Tensor:
     return _Spmm.apply(matrix, matrix.values, x)
 
 
+@visible
+def sparse_product(indptr: Tensor, indices: Tensor, values: Tensor, x: Tensor) -> Tensor:
+    return kernels_for(x).spmm(Sparse(indptr, indices, values, len(x)), x)
+
+
 class _Spmm(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, matrix: Sparse, values: Tensor, x: Tensor) -> Tensor:
         ctx.matrix, ctx.kernels = matrix, kernels_for(x)
         ctx.save_for_backward(values, x)
-        return ctx.kernels.spmm(matrix, x)
+        return sparse_product(matrix.indptr, matrix.indices, values, x)
 
     @staticmethod
     @once_differentiable

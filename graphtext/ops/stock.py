@@ -1,4 +1,6 @@
-"""Each op in plain torch: a rival to time, and a reference on a host that has no DGL."""
+"""Each op in plain torch: a reference on a host that has no DGL."""
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -15,8 +17,11 @@ def spmm(matrix: Sparse, x: Tensor) -> Tensor:
 def gated_message(
     graph: Multigraph, h: Tensor, alpha: Tensor, beta: Tensor, gamma: Tensor
 ) -> Tensor:
-    rows = graph.adjacency.row_indices
-    target, source = h.index_select(0, rows), h.index_select(0, graph.adjacency.indices)
-    gates = torch.sigmoid((target * source) @ alpha - beta * (target - source).abs().mean(dim=1))
-    weights = gamma.index_select(0, graph.types) / graph.degrees * gates
-    return torch.zeros_like(h).index_add(0, rows, weights[:, None] * source)
+    weights = gamma.index_select(0, graph.types) / graph.degrees * gates(graph, h, alpha, beta)
+    return spmm(replace(graph.adjacency, values=weights), h)
+
+
+def gates(graph: Multigraph, h: Tensor, alpha: Tensor, beta: Tensor) -> Tensor:
+    """E_ij for each edge."""
+    target, source = h[graph.adjacency.row_indices], h[graph.adjacency.indices]
+    return torch.sigmoid((target * source) @ alpha - beta * (target - source).abs().mean(dim=1))

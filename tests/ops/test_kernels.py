@@ -122,7 +122,13 @@ def test_wrong_shapes_and_types_are_refused():
 
 def test_the_gpu_hosts_script_checks_and_times():
     device = "cuda" if HAS_GPU else "cpu"
-    command = [ROOT / "benchmarks/gpu_kernels.py", "--device", device, "--texts", "2"]
-    timing = json.loads(subprocess.check_output([sys.executable, *command]))["timings"][0]
-    assert timing["nodes"] == 256
-    assert min(timing["gated_message"].values()) > 0
+    options = f"--device {device} --texts 2 --width 96 --peer torch --peer dgl --rounds 1 --json"
+    script = (  # Such a host lacks these packages.
+        "import sys, runpy; sys.modules.update(dict.fromkeys(['dgl', 'spacy', 'pydantic']));"
+        f"runpy.run_path({str(ROOT / 'benchmarks/gpu_kernels.py')!r}, run_name='__main__')"
+    )
+    found = json.loads(subprocess.check_output([sys.executable, "-c", script, *options.split()]))
+    assert [(row["op"], row["by"], row["nodes"]) for row in found["rows"]] == [
+        (op, by, 256) for op in ("gated_message", "spmm") for by in ("fused", "torch")
+    ]
+    assert "dgl is not installed" in found["notes"][0]

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import inline, kernel, launch
+from graphtext.ops.cpu.launch import entries, kernel, launch
 from graphtext.ops.cpu.rows import absolute, load, signed, store, total, zeros_like
 from graphtext.ops.cpu.sigmoid import sigmoid
 from graphtext.ops.sparse import Sparse
@@ -55,12 +55,6 @@ def gated_message_backward(
     return d_scales, d_h, d_alpha.sum(dim=0), d_beta.sum()
 
 
-@inline
-def _entries(indptr: Any, i: int) -> Any:
-    """Unsigned, so that indexing with them needs no check for negative numbers."""
-    return range(np.uint64(indptr[i]), np.uint64(indptr[i + 1]))
-
-
 @cache
 def _forward(width: int, double: bool) -> Any:
     @kernel
@@ -72,7 +66,7 @@ def _forward(width: int, double: bool) -> Any:
             for i in range(shares[thread], shares[thread + 1]):
                 target = load(h, i, width)
                 query, b = load(alpha, 0, width) * target, beta[0]
-                for e in _entries(indptr, i):
+                for e in entries(indptr, i):
                     source = load(h, indices[e], width)
                     gates[e] = total(query * source - b * absolute(target - source))
             own = gates[indptr[shares[thread]] : indptr[shares[thread + 1]]]
@@ -80,7 +74,7 @@ def _forward(width: int, double: bool) -> Any:
                 own[e] = 1 / (1 + math.exp(-own[e])) if double else sigmoid(np.float32(own[e]))
             for i in range(shares[thread], shares[thread + 1]):
                 message = zeros_like(load(h, i, width))
-                for e in _entries(indptr, i):
+                for e in entries(indptr, i):
                     message = message + scales[e] * gates[e] * load(h, indices[e], width)
                 store(out, i, message)
 
@@ -102,11 +96,11 @@ def _backward(width: int) -> Any:
             distances = zeros_like(zeros)
             for i in range(shares[thread], shares[thread + 1]):
                 target, upstream = load(h, i, width), load(grad, i, width)
-                for e in _entries(indptr, i):
+                for e in entries(indptr, i):
                     d_scales[e] = gates[e] * total(upstream * load(h, indices[e], width))
                 query, b = load(alpha, 0, width) * target, beta[0]
                 pulls, pushes = zeros_like(zeros), zeros_like(zeros)
-                for e in _entries(indptr, i):
+                for e in entries(indptr, i):
                     j, d_score = indices[e], scales[e] * d_scales[e] * (one - gates[e])
                     source = load(h, j, width)
                     push = signed(d_score, target - source)

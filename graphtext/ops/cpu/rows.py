@@ -36,7 +36,7 @@ class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
 
 @intrinsic(prefer_literal=True)
 def load(_: Any, matrix: Any, i: Any, width: Any) -> Any:
-    """matrix[i], for a contiguous matrix whose width is a constant."""
+    """Row i of a contiguous matrix, or a vector from place i on. The width is a constant."""
     row = Row(matrix.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -117,7 +117,9 @@ def _define(function: Callable[..., Any], name: str) -> None:
 
 def _addresses(context: Any, builder: Any, signature: Any, values: Any, row: Row) -> Iterator[Any]:
     data, i = context.make_array(signature.args[0])(context, builder, values[0]).data, values[1]
-    first = builder.gep(data, [builder.mul(i, i.type(row.width))])
+    first = builder.gep(
+        data, [builder.mul(i, i.type(row.width if signature.args[0].ndim > 1 else 1))]
+    )
     starts = accumulate(row.sizes, initial=0)
     for vector, start in zip(context.get_value_type(row).elements, starts, strict=False):
         yield builder.bitcast(builder.gep(first, [i.type(start)]), vector.as_pointer())

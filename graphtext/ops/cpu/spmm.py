@@ -3,16 +3,18 @@
 from typing import Any
 
 import numba
+import numpy as np
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import kernel, launch
+from graphtext.ops.cpu.launch import entries, kernel, launch
+from graphtext.ops.cpu.rows import load, store, zeros_like
 from graphtext.ops.sparse import Sparse
 
 
 def spmm(matrix: Sparse, x: Tensor) -> Tensor:
     """matrix @ x"""
     out = x.new_empty(matrix.rows, x.shape[1])
-    launch(_spmm, matrix, matrix.values.to(x.dtype), x, out)
+    launch(_spmm, matrix, matrix.values.to(x.dtype), x.shape[1], x.reshape(-1), out.view(-1))
     return out
 
 
@@ -24,21 +26,26 @@ def sddmm(matrix: Sparse, left: Tensor, right: Tensor) -> Tensor:
 
 
 @kernel
-def _spmm(shares: Any, indptr: Any, indices: Any, values: Any, x: Any, out: Any) -> None:
+def _spmm(shares, indptr, indices, values, width, x, out):  # type: ignore[no-untyped-def]
+    """A row is summed in registers, in slices of 128 columns, then of 16, then one by one."""
+    wide, narrow = width - width % 128, width - width % 16
     for thread in numba.prange(len(shares) - 1):
         for i in range(shares[thread], shares[thread + 1]):
-            total, end = out[i], indptr[i + 1]
-            total[:] = 0
-            rest = end - (end - indptr[i]) % 4
-            for e in range(indptr[i], rest, 4):  # Four rows at once overlap their cache misses.
-                a, b, c, d = x[indices[e]], x[indices[e + 1]], x[indices[e + 2]], x[indices[e + 3]]
-                p, q, r, s = values[e], values[e + 1], values[e + 2], values[e + 3]
-                for k in range(len(total)):
-                    total[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
-            for e in range(rest, end):
-                a, p = x[indices[e]], values[e]
-                for k in range(len(total)):
-                    total[k] += p * a[k]
+            for k in range(0, wide, 128):
+                many = zeros_like(load(out, i * width, 128))
+                for e in entries(indptr, i):
+                    many = many + values[e] * load(x, indices[e] * width + k, 128)
+                store(out, i * width + k, many)
+            for k in range(wide, narrow, 16):
+                few = zeros_like(load(out, i * width, 16))
+                for e in entries(indptr, i):
+                    few = few + values[e] * load(x, indices[e] * width + k, 16)
+                store(out, i * width + k, few)
+            for k in range(narrow, width):
+                one = out.dtype.type(0)
+                for e in entries(indptr, i):
+                    one += values[e] * x[np.uint64(indices[e] * width + k)]
+                out[i * width + k] = one
 
 
 @kernel

@@ -4,7 +4,7 @@ import torch
 import graphtext
 from graphtext import GraphtextError, Pipeline
 from graphtext.nn.gcn import GCN
-from graphtext.training import devices
+from graphtext.ops import devices
 
 import toy
 
