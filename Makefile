@@ -2,7 +2,7 @@
 BIN := .venv/bin
 SUPPORTED := import sys, ensurepip; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))
 
-.PHONY: setup demo test lint test-dgl2
+.PHONY: setup demo test lint docs test-dgl2
 
 setup: .venv/.installed
 
@@ -10,13 +10,17 @@ demo: setup
 	$(BIN)/graphtext run recipes/misl_demo.yaml
 
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: setup
+	{ printf '# Parts\n\n`make docs` writes this page from the registries, as `graphtext list all` prints them.\n\n'; \
+	  $(BIN)/graphtext list all --as markdown; } > docs/parts.md
 
 # Python 3.12 gets DGL 2.1.0. This tests it on either Python, from a folder that shadows the other.
 test-dgl2: setup .venv/dgl-2.1.0

@@ -8,7 +8,7 @@ from record import SCRATCH, record
 
 from graphtext.experiment import Experiment, Variant
 from graphtext.recipe import FULL, Cookbook
-from graphtext.report import terminal
+from graphtext.report import scores
 
 
 def summary(variant: Variant) -> dict[str, object]:
@@ -34,7 +34,7 @@ def main(recipes: tuple[str, ...], variants: tuple[str, ...]) -> None:
         results = experiment.run(experiment.folder(SCRATCH / recipe))
         for name, variant in results.items():
             record("accuracy", f"{recipe}/{name}", summary(variant))
-        terminal.show(terminal.scores_table(results))
+        scores.comparison(results).show()
 
 
 if __name__ == "__main__":

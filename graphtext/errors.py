@@ -14,8 +14,3 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"unknown {what} {name!r}.{hint} Valid: {', '.join(names) or 'none'}."
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a user's text cannot steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from graphtext.errors import printable
+from graphtext.escaping import printable
 
 T = TypeVar("T")
 
@@ -39,6 +39,17 @@ def hushed() -> Iterator[None]:
         yield
     finally:
         _hushed.reset(token)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Tasks get neither a line nor a bar. Notes are still printed."""
+    before, _bars.disable = _bars.disable, True
+    try:
+        with hushed():
+            yield
+    finally:
+        _bars.disable = before
 
 
 @contextmanager

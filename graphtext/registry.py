@@ -57,8 +57,9 @@ class Registry:
     parts: dict[str, type[Part]] = field(default_factory=dict)
 
     def add(self, name: str, part: type[Part]) -> None:
-        if name in self.parts:
-            taken = self.parts[name]
+        """A class may replace an earlier version of itself, as when a notebook's cell is rerun."""
+        taken = self.parts.get(name, part)
+        if (taken.__module__, taken.__qualname__) != (part.__module__, part.__qualname__):
             raise GraphtextError(
                 f"The {self.kind} name {name!r} already belongs to "
                 f"{taken.__module__}.{taken.__qualname__}. Choose another name."
@@ -76,7 +77,10 @@ class Registry:
         return self.parts[name]
 
     def name_of(self, part: type[Part]) -> str:
-        return next(name for name, registered in self.parts.items() if registered is part)
+        for name, registered in self.parts.items():
+            if registered is part:
+                return name
+        raise GraphtextError(f"{part.__name__} is not registered. Use @graphtext.register on it.")
 
 
 REGISTRIES = {

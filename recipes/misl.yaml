@@ -50,7 +50,15 @@ solver:
   validate_every: 10
 
 variants:
+  no_statistical: {model.branches.statistical: null}
+  no_linguistic: {model.branches.linguistic: null}
   no_knowledge: {model.branches.knowledge: null}
+  no_hard_aware: {losses.hard_aware: null}
+  no_neighborhood: {losses.neighborhood: null}
+  no_sample_invariant: {losses.sample_invariant: null}
+  fusion_average: {model.fusion: average}
+  fusion_weighted: {model.fusion: weighted}
+  fusion_sum: {model.fusion: sum}
   as_published:
     text.vectors: glove
     model.branches.statistical.encoder: gcn
@@ -68,3 +76,22 @@ variants:
       validate_every: 1
       monitor: loss
       patience: 10
+
+baselines:
+  tfidf: {}
+  pte: {}
+  lstm: {}
+  bert_avg: {}
+  bert_cls: {}
+  textgcn: {}
+  texting: {solver.batch_size: 16}
+
+studies:
+  views: [no_statistical, no_linguistic, no_knowledge]              # Table 4
+  losses: [no_hard_aware, no_neighborhood, no_sample_invariant]     # Table 5
+  fusions: [fusion_average, fusion_weighted, fusion_sum]            # Figure 3
+  baselines: [tfidf, pte, lstm, bert_avg, bert_cls, textgcn, texting]   # Tables 1 to 3
+  weights:                                                          # Figure 2: lambda x delta
+    losses.neighborhood.weight: [0.01, 0.1, 1, 10, 100]
+    losses.sample_invariant.weight: [0.01, 0.1, 1, 10, 100]
+    seeds: 1

@@ -49,3 +49,18 @@ variants:
   no_syntax: {graphs.tokens.edges.syntax: null}
   no_semantic: {graphs.tokens.edges.semantic: null}
   lstm_edges: {graphs.tokens.edges.semantic: semantic_lstm}
+
+baselines:
+  tfidf: {}
+  textgcn: {data.protocol: transductive}
+  texting: {}
+
+studies:
+  modules: [no_lsl, no_dsl]                           # Table III
+  edges: [no_cooccurrence, no_syntax, no_semantic, lstm_edges]
+  baselines: [tfidf, textgcn, texting]                # Table II
+  ratios:                                             # Figure 4
+    variant: [full, textgcn]
+    data.split: ratio
+    data.split.train: [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+    seeds: 1

@@ -11,3 +11,7 @@ model:
   stem: {dropout: 0.4, learned: 1}
 
 solver: {lr: 1.5e-3, adversarial: 0.1, epochs: 14}
+
+baselines:
+  textgcn: {graphs.corpus.content_only: false}
+  texting: {graphs.tokens.content_only: false}

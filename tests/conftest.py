@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -7,6 +8,8 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+from graphtext import plugins
+from graphtext.registry import REGISTRIES
 from graphtext.resources.spacy_pipelines import pipeline_folder
 
 import toy  # noqa: F401
@@ -38,6 +41,17 @@ def isolated(request, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHTEXT_MIRROR", "no-mirror://")
     monkeypatch.delenv("TAGME_TOKEN", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def own_registries():
+    """What a test registers is forgotten after it."""
+    before = {kind: dict(each.parts) for kind, each in REGISTRIES.items()}
+    yield
+    for kind, each in REGISTRIES.items():
+        each.parts.clear()
+        each.parts.update(before[kind])
+    plugins.origins.FILES.clear()
 
 
 @pytest.fixture
@@ -72,3 +86,16 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def page():
+    """A tab in Chromium, which looks up no host."""
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or pytest.skip("Chromium is not on the PATH")
+    quiet = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=quiet)
+        yield browser.new_page()
+        browser.close()

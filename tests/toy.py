@@ -1,12 +1,16 @@
 """A plugin of instant parts, so that most tests need no pipeline, vectors or download."""
 
+import csv
+import io
 import zlib
 from pathlib import Path
 from random import Random
 
 import numpy as np
+from click.testing import CliRunner
 
 import graphtext
+from graphtext.cli import main
 from graphtext.recipe import Cookbook
 from graphtext.text.vectors import Table
 
@@ -31,6 +35,22 @@ def document(text, mentions=()):
 
 def recipe(*settings, of=RECIPE):
     return Cookbook(of, settings).resolve()["full"]
+
+
+def invoke(*arguments, status=0, **options):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def write(name, rows):
+    with Path(name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return name
+
+
+def table(output):
+    return list(csv.DictReader(io.StringIO(output.removeprefix("\ufeff"))))
 
 
 class Given(graphtext.Vectors):

@@ -6,8 +6,22 @@ from typing import Any
 
 import click
 
-from graphtext.cli import check, evaluate, list_parts, predict, run, show, train
-from graphtext.errors import GraphtextError, printable
+from graphtext.cli import (
+    bench,
+    check,
+    draw,
+    evaluate,
+    list_parts,
+    predict,
+    review,
+    run,
+    serve,
+    shares,
+    show,
+    train,
+)
+from graphtext.errors import GraphtextError
+from graphtext.escaping import printable
 
 
 class _Group(click.Group):
@@ -26,7 +40,12 @@ class _Group(click.Group):
         train.train,
         predict.predict,
         evaluate.evaluate,
+        review.review,
+        shares.shares,
+        serve.serve,
         run.run,
+        bench.bench,
+        draw.draw,
         list_parts.list_parts,
         show.show,
         check.check,

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,21 +29,19 @@ def evaluate(
     plugins: tuple[str, ...],
 ) -> None:
     """Score MODEL on the labelled rows of FILE, which it should not have been trained on."""
-    from graphtext import labelling, tables
+    from graphtext import labelling
     from graphtext.classifier import Classifier
     from graphtext.plugins import load_parts
-    from graphtext.report import terminal
+    from graphtext.report import scores
 
     load_parts(plugins)
     classifier = Classifier.load(model, device)
-    seen = classifier.card_.data
-    names = [*(text or seen.text_columns), *filter(None, [label])]
-    with tables.open_table(file, replace(reading, names=names)) as table:
-        columns = tables.text_columns(table, text, seen.text_columns)
-        labels_at = tables.label_column(table, label, columns, seen.label_column)
-        examples = labelling.read_examples(table, columns, labels_at)
-    evaluation = labelling.score_examples(classifier, examples)
+    with labelling.open_examples(file, reading, text, label, classifier.card_.data) as (
+        _,
+        examples,
+    ):
+        evaluation = labelling.score_examples(classifier, examples)
     if as_json:
         click.echo(evaluation.scores.model_dump_json())
     else:
-        terminal.show_evaluation(evaluation, f"{file.name}: scores in percent")
+        scores.show_evaluation(evaluation, f"{file.name}: scores in percent")

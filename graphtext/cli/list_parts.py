@@ -5,19 +5,24 @@ from graphtext.cli import options
 
 @click.command("list")
 @click.argument("kind", required=False)
+@options.style
 @options.plugins
-def list_parts(kind: str | None, plugins: tuple[str, ...]) -> None:
-    """List all parts and recipes, or the parts of one KIND with their options."""
+def list_parts(kind: str | None, style: str, as_json: bool, plugins: tuple[str, ...]) -> None:
+    """List all parts and recipes, or the parts of one KIND (or all) with options and origins."""
     from graphtext.plugins import load_parts
     from graphtext.recipe import bundled_recipes
     from graphtext.registry import REGISTRIES, registry
-    from graphtext.report import terminal
+    from graphtext.report import parts
 
     load_parts(plugins)
     if kind is None:
-        terminal.show(terminal.kinds_table(REGISTRIES, list(bundled_recipes())))
+        options.print_sheet(parts.kinds(list(bundled_recipes())), style, as_json)
+    elif kind == "all":
+        for each in REGISTRIES.values():
+            options.print_sheet(parts.parts(each), style, as_json)
+            click.echo()
     elif kind in ("recipe", "recipes"):
         click.echo("\n".join(bundled_recipes()))
     else:
         singular = {name + ending: name for name in REGISTRIES for ending in ("s", "es")}
-        terminal.show(terminal.parts_table(registry(singular.get(kind, kind))))
+        options.print_sheet(parts.parts(registry(singular.get(kind, kind))), style, as_json)

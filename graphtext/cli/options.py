@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from graphtext.report.sheet import Sheet
 
 plugins = click.option(
     "--plugin",
@@ -31,6 +34,37 @@ text = click.option(
     help="The column of texts, by name or number. Repeat it to join columns.",
 )
 label = click.option("--label", metavar="COL", help="The column of labels, by name or number.")
+
+
+def fraction(typed: str) -> float:
+    """Between 0 and 1. It may be written as a percentage."""
+    number = float(typed.removesuffix("%"))
+    number /= 100 if number > 1 or typed.endswith("%") else 1
+    if not 0 < number < 1:
+        raise ValueError("give one such as 0.9 or 90%.")
+    return number
+
+
+def style(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that `print_sheet` takes."""
+    styles = click.Choice(["table", "json", "csv", "markdown", "latex"])
+    choice = click.option("--as", "style", type=styles, default="table", show_default=True)
+    return choice(click.option("--json", "as_json", is_flag=True, help="As --as json.")(command))
+
+
+def print_sheet(sheet: "Sheet", style: str, as_json: bool) -> None:
+    if as_json or style != "table":
+        click.echo(getattr(sheet, "json" if as_json else style)(), nl=False)
+    else:
+        sheet.show()
+
+
+def spreading(command: Callable[..., None]) -> Callable[..., None]:
+    jobs = click.option(
+        "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes, which share the cores."
+    )
+    ray = click.option("--ray", metavar="ADDRESS", help="Use a running Ray cluster, such as auto.")
+    return jobs(ray(command))
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:

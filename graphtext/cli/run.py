@@ -11,41 +11,49 @@ from graphtext.cli import options
     "--variant", "variants", multiple=True, metavar="NAME", help="Repeatable. [default: full]"
 )
 @click.option("--all-variants", is_flag=True, help="Run every variant of the recipe.")
+@click.option(
+    "--study", "studies", multiple=True, metavar="NAME", help="Run a study's variants. Repeatable."
+)
 @click.option("--seeds", type=click.IntRange(min=1), metavar="N", help="Run seeds 0 to N - 1.")
 @options.settings
 @click.option("--out", type=Path, metavar="DIR", help="Where results go. [default: runs/RECIPE]")
+@options.spreading
 @options.device
 @options.plugins
 def run(
     recipe: str,
     variants: tuple[str, ...],
     all_variants: bool,
+    studies: tuple[str, ...],
     seeds: int | None,
     settings: tuple[str, ...],
     out: Path | None,
+    jobs: int | None,
+    ray: str | None,
     device: str | None,
     plugins: tuple[str, ...],
 ) -> None:
     """Train and score RECIPE over several seeds.
 
-    Run the same command again to resume from the first unfinished seed.
+    Run the same command again to resume with the runs that are unfinished.
     """
     if variants and all_variants:
         raise click.UsageError("Give either --variant or --all-variants.")
 
-    from graphtext import progress
-    from graphtext.experiment import Experiment
+    from graphtext import studying
     from graphtext.plugins import load_parts
-    from graphtext.recipe import FULL, Cookbook
-    from graphtext.report import terminal
 
     load_parts(plugins)
-    book = Cookbook(recipe, [*settings, f"seeds={seeds}"] if seeds else settings)
-    chosen = book.variants if all_variants else variants or [FULL]
-    experiment = Experiment(book, chosen, device)
-    folder = experiment.folder(out)
-    results = experiment.run(folder)
-    terminal.show(terminal.scores_table(results))
-    if any(variant.learned for variant in results.values()):
-        terminal.show(terminal.learned_table(results))
-    progress.note(f"Results are in {folder.path}")
+    results = studying.run(
+        recipe,
+        variants=variants,
+        all_variants=all_variants,
+        studies=studies,
+        settings=[*settings, f"seeds={seeds}"] if seeds else settings,
+        out=out,
+        jobs=jobs,
+        ray=ray,
+        device=device,
+    )
+    if failures := sum(len(each.failures) for each in results.values()):
+        raise click.ClickException(f"{failures} of the runs failed. The same command retries them.")

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,30 +40,27 @@ def train(
 
     FILE is .xlsx, .csv, .tsv, .jsonl or .parquet, fastText's lines, or a folder for each class.
     """
-    from graphtext import labelling, progress, tables
+    from graphtext import labelling, progress
     from graphtext.classifier import Classifier
     from graphtext.pipeline.storage import check_replaceable
     from graphtext.plugins import load_parts
-    from graphtext.report import terminal
+    from graphtext.report import page, scores
 
     load_parts(plugins)
     check_replaceable(out)
-    with tables.open_table(file, replace(reading, names=[*text, *filter(None, [label])])) as table:
-        columns = tables.text_columns(table, text)
-        examples = labelling.read_examples(
-            table, columns, tables.label_column(table, label, columns)
-        )
-    if not labels_as_typed:
-        labelling.refuse_lists(table, examples)
+    with labelling.open_examples(file, reading, text, label) as (table, examples):
+        if not labels_as_typed:
+            labelling.refuse_lists(table, examples)
     labelling.point_out_rare_classes(examples)
     pool = labelling.read_texts(unlabelled, examples.text_columns) if unlabelled else []
     classifier = Classifier(recipe, language=language, settings=settings, device=device)
     card = classifier.fit(examples.texts, examples.labels, pool).card_
     card.data.source = file.name
     card.data.text_columns, card.data.label_column = examples.text_columns, examples.label_column
-    classifier.save(out)
-    terminal.show_evaluation(card.estimate, f"Estimated by {card.estimated_by}, in percent")
+    classifier.pipeline_.renumber(examples.rows)
+    classifier.pipeline_.save(out, page.render(file.name, list(page.of_model(card))))
+    scores.show_evaluation(card.estimate, f"Estimated by {card.estimated_by}, in percent")
     progress.note(
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
-        f"unlabelled texts. The model is in {out}"
+        f"unlabelled texts. The model is in {out}, with a report.html"
     )

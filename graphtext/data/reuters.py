@@ -30,7 +30,7 @@ class R52(Dataset):
 
 def _stories(name: str) -> Iterator[Example]:
     wanted = {label for _, _, label in textgcn.index(name)}
-    for path in upstream.paths("reuters"):
+    for path in upstream.checksums("reuters"):
         for match in _DOCUMENT.finditer(upstream.fetch("reuters", path).read_text("latin-1")):
             topics = _elements("D", _elements("TOPICS", match[0])[0])
             if len(topics) == 1 and topics[0] in wanted:

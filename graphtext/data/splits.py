@@ -1,5 +1,6 @@
 """Evaluation protocols: which texts train, which choose the epoch, and which are scored."""
 
+import heapq
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,9 +13,11 @@ from pydantic import Field, PositiveInt
 from graphtext.data.dataset import Example
 from graphtext.errors import GraphtextError
 from graphtext.registry import Part, register
+from graphtext.resources.files import digest
 
 Protocol = Literal["inductive", "transductive"]
 Rows = list[int]
+Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ class Standard(Split):
 
     fixed_test = True
 
-    def __init__(self, validation: Annotated[float, Field(gt=0, lt=1)] = 0.1) -> None:
+    def __init__(self, validation: Share = 0.1) -> None:
         self.validation = validation
 
     def draw(self, examples: Sequence[Example], rng: Random) -> tuple[Rows, Rows]:
@@ -114,13 +117,40 @@ class Standard(Split):
             raise GraphtextError(
                 "This data set has no standard split. Set data.split to per_class or proportional."
             )
-        train: Rows = []
-        validation: Rows = []
-        for members in _shuffled_classes(examples, rows, rng):
-            held_out = min(round(len(members) * self.validation), len(members) - 1)
-            validation += members[:held_out]
-            train += members[held_out:]
-        return train, validation
+        return hold_out(examples, rows, self.validation, rng)
+
+
+@register("split", "ratio")
+class Ratio(Split):
+    """The share `train` of each class is labelled, less `validation` of it. The rest is scored."""
+
+    fixed_test = True
+
+    def __init__(self, train: Share = 0.8, validation: Share = 0.1) -> None:
+        self.train, self.validation = train, validation
+
+    def draw(self, examples: Sequence[Example], rng: Random) -> tuple[Rows, Rows]:
+        labelled, _ = hold_out(examples, range(len(examples)), 1 - self.train, rng)
+        return hold_out(examples, labelled, self.validation, rng)
+
+
+def hold_out(
+    examples: Sequence[Example], rows: Iterable[int], share: float, rng: Random, least: int = 0
+) -> tuple[Rows, Rows]:
+    """The rows that stay, and a share of each class, but never its last row."""
+    kept: Rows = []
+    held: Rows = []
+    for members in _shuffled_classes(examples, rows, rng):
+        size = min(max(least, round(len(members) * share)), len(members) - 1)
+        held += members[:size]
+        kept += members[size:]
+    return kept, held
+
+
+def stable_sample(texts: Sequence[str], size: int, seed: int = 0) -> Rows:
+    """Chosen by content, so that after a few rows are edited the rest are still in the cache."""
+    ranks = [digest(text, seed) for text in texts]
+    return sorted(heapq.nsmallest(size, range(len(texts)), ranks.__getitem__))
 
 
 def _shuffled_classes(examples: Sequence[Example], rows: Iterable[int], rng: Random) -> list[Rows]:

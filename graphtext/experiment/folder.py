@@ -1,7 +1,7 @@
 """A folder of results. It only ever grows, and only by runs of the recipe that started it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from filelock import FileLock
 
 from graphtext.errors import GraphtextError
 from graphtext.experiment.results import FORMAT, Results, Run
-from graphtext.pipeline import Pipeline
+from graphtext.pipeline import storage
+from graphtext.recipe import Recipe
 from graphtext.resources.files import atomic
 
 
@@ -31,38 +32,46 @@ class ResultsFolder:
         if stored.recipe != self._planned.recipe:
             raise FolderTakenError(self.path, "holds the results of a different recipe or settings")
         for name, planned in self._planned.variants.items():
-            if name in stored.variants:
-                then, now = stored.variants[name].provenance, planned.provenance
-                if changed := [key for key, value in now if value != getattr(then, key)]:
-                    reason = f"holds results of {name} with different {' and '.join(changed)}"
+            if name in stored.variants and not (stored.variants[name].runs or self.has_model(name)):
+                if stored.variants[name].provenance != planned.provenance:  # It has been mended.
+                    del stored.variants[name]
+            elif name in stored.variants:
+                if changed := planned.provenance.differences(stored.variants[name].provenance):
+                    reason = f"holds results of {name} with different {changed}"
                     raise FolderTakenError(self.path, reason)
             elif (self.path / name).exists():
                 raise FolderTakenError(self.path, f"already has something named {name}")
         return stored
 
-    def finished_seeds(self, name: str) -> set[int]:
-        variant = self.read().variants.get(name)
-        return {run.seed for run in variant.runs} if variant else set()
+    def has_model(self, name: str) -> bool:
+        return (self.path / name).exists()
 
-    def record(self, name: str, run: Run, pipeline: Pipeline) -> None:
-        """Add a run. The first of a variant also leaves its resolved recipe and its model."""
+    def record(self, name: str, run: Run, model: Mapping[str, bytes], recipe: Recipe) -> None:
+        """Add a run. The first that brings a model's files leaves them, with the recipe."""
         # The variant is claimed first, so that an interruption leaves no files without an owner.
         with self._editing() as results:
             results.variants.setdefault(name, self._planned.variants[name])
         with self._editing() as results:
-            if not (self.path / name).exists():
+            if model and not self.has_model(name):
                 with atomic(self.path / name) as draft:
-                    pipeline.save(draft / "model")
-                    (draft / "recipe.yaml").write_text(pipeline.recipe.to_yaml(), "utf-8")
+                    storage.write(model, draft / "model")
+                    (draft / "recipe.yaml").write_text(recipe.to_yaml(), "utf-8")
             variant = results.variants[name]
             runs = {each.seed: each for each in (run, *variant.runs)}
             variant.runs = [runs[seed] for seed in sorted(runs)]
+            variant.failures.pop(run.seed, None)
+
+    def record_failure(self, name: str, seed: int, message: str) -> None:
+        with self._editing() as results:
+            planned = self._planned.variants[name].model_copy(deep=True)
+            results.variants.setdefault(name, planned).failures[seed] = message
 
     @contextmanager
     def _editing(self) -> Iterator[Results]:
         self.path.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path / ".results.lock"):
             results = self.read()
+            results.format = FORMAT
             yield results
             with atomic(self._file) as draft:
                 draft.write_text(results.model_dump_json(), "utf-8")

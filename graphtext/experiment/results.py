@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from statistics import fmean, stdev
+from typing import Any
 
+import scipy.stats
 from pydantic import BaseModel, computed_field
 
 from graphtext.training import Checkpoint
 from graphtext.training.metrics import Scores
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Run(Scores):
@@ -36,13 +38,22 @@ class Provenance(BaseModel):
     plugins: dict[str, str]
     version: str
 
+    def differences(self, other: "Provenance") -> str:
+        """The fields that differ, in words."""
+        return " and ".join(key for key, value in self if value != getattr(other, key))
+
 
 class Variant(BaseModel):
     dataset: str
     protocol: str
     classes: list[str]
     provenance: Provenance
+    study: str | None = None
+    point: dict[str, Any] = {}
+    """Its place in that study's grid."""
     runs: list[Run] = []
+    failures: dict[int, str] = {}
+    """Why each seed failed that has not succeeded since."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -60,6 +71,16 @@ class Variant(BaseModel):
         """The mean over seeds."""
         keys = self.runs[0].learned if self.runs else ()
         return {key: fmean(run.learned[key] for run in self.runs) for key in keys}
+
+    def against(self, other: "Variant") -> tuple[float, float | None] | None:
+        """The mean lead in accuracy over the shared seeds, and a paired t-test's two-sided p."""
+        theirs = {run.seed: run.accuracy for run in other.runs}
+        leads = [run.accuracy - theirs[run.seed] for run in self.runs if run.seed in theirs]
+        if not leads or self.provenance.data != other.provenance.data:
+            return None
+        if len(leads) < 2 or stdev(leads) < 1e-12:  # The test needs a spread.
+            return fmean(leads), None
+        return fmean(leads), float(scipy.stats.ttest_1samp(leads, 0).pvalue)
 
     def _over_seeds(self, statistic: Callable[[Sequence[float]], float]) -> Scores | None:
         if not self.runs:

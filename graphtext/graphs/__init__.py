@@ -3,15 +3,17 @@
 from graphtext.graphs import (
     cooccurrence,
     entities,
+    pte,
     semantic,
     sentences,
     syntax,
     tags,
     tokens,
     topics,
+    word_texts,
     words,
 )
-from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, NodeSet, State
+from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, NodeSet, Source, State
 from graphtext.graphs.corpus_graph import CorpusGraph
 from graphtext.graphs.document_features import DocumentFeatures
 from graphtext.graphs.edges import Edges
@@ -25,14 +27,17 @@ __all__ = [
     "Edges",
     "Graphs",
     "NodeSet",
+    "Source",
     "State",
     "cooccurrence",
     "entities",
+    "pte",
     "semantic",
     "sentences",
     "syntax",
     "tags",
     "tokens",
     "topics",
+    "word_texts",
     "words",
 ]

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from graphtext._dgl import dgl
 from graphtext.ops import Multigraph, Sparse
 from graphtext.registry import Part
 from graphtext.text import Document, Layer
@@ -45,10 +46,30 @@ class Batch:
     membership: Sparse
     """[documents, nodes]: how much each node counts in each document. Tokens are in order."""
 
+    @classmethod
+    def of_isolated(cls, features: Tensor, vocabulary_size: int = 0) -> Self:
+        """Nodes that have no edges, no place in the vocabulary and no document."""
+        size, device = len(features), features.device
+        return cls(
+            lambda: dgl.graph(([], []), num_nodes=size),
+            Multigraph.of(Sparse.empty(size, size, device)),
+            features,
+            torch.full([size], vocabulary_size, device=device),
+            Sparse.empty(0, size, device),
+        )
+
     @cached_property
     def graph(self) -> Any:
         """The DGL heterograph, on the CPU. For tokens, `dgl.unbatch` gives one for each text."""
         return self.make_graph()
+
+    @cached_property
+    def homogeneous(self) -> Any:
+        """The DGL graph that `dgl.nn` layers take: all edges as one, with `weight` and `type`."""
+        edges = self.edges.adjacency
+        graph = dgl.graph((edges.indices.cpu(), edges.row_indices.cpu()), num_nodes=edges.rows)
+        graph.edata.update(weight=edges.values.cpu(), type=self.edges.types.cpu())
+        return graph
 
 
 class Graphs(Protocol):
@@ -61,6 +82,12 @@ class Graphs(Protocol):
         """The graph behind the documents at `rows`, in that order."""
 
 
+class Source(Protocol):
+    """What a model reads documents through. A fitted builder is one."""
+
+    def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs: ...
+
+
 class Builder(Part, ABC):
     """`fit` learns all that is corpus-wide, so a text's graph never depends on texts beside it."""
 
@@ -68,6 +95,8 @@ class Builder(Part, ABC):
     supplied = ("vectors",)
     nodes: ClassVar[NodeSet]
     needs: frozenset[Layer] = frozenset()
+    learns: ClassVar[bool] = True
+    """Whether `fit` reads the corpus's texts at all."""
 
     @abstractmethod
     def fit(self, corpus: Corpus) -> None: ...
@@ -94,6 +123,10 @@ class Builder(Part, ABC):
 
     @abstractmethod
     def restore(self, state: State) -> None: ...
+
+    def node_names(self, document: Document) -> list[str]:
+        """For `graphtext draw`: a name for each entry of the document's row of `membership`."""
+        return []
 
 
 def within(state: State, prefix: str) -> State:

@@ -17,7 +17,7 @@ from torch import Tensor
 from graphtext._dgl import dgl
 from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, State
 from graphtext.graphs.pmi import positive_pmi
-from graphtext.graphs.tfidf import idf, term_counts
+from graphtext.graphs.tfidf import idf, positions, term_counts
 from graphtext.ops import Multigraph, Sparse
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix, centre_of, standardise
@@ -57,7 +57,7 @@ class CorpusGraph(Builder):
         counts = Counter(term for terms in texts for term in set(terms))
         ceiling = max(self.max_share * len(texts), self.min_texts)
         self.vocabulary = sorted(t for t, n in counts.items() if self.min_texts <= n <= ceiling)
-        index = {term: row for row, term in enumerate(self.vocabulary)}
+        self._index = index = positions(self.vocabulary)
         sequences = [[index[term] for term in terms if term in index] for terms in texts]
         vectors = self.embed(self.vocabulary)
         centre = centre_of(vectors)
@@ -71,21 +71,28 @@ class CorpusGraph(Builder):
         )
 
     def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
-        fitted, ignored = self._fitted, set(self._fitted.ignored)
-        texts = [[term for term in terms if term not in ignored] for terms in self.terms(documents)]
-        names = self.vocabulary + sorted(set(chain(*texts)).difference(self.vocabulary))
-        places = np.minimum(np.arange(len(names)), self.vocabulary_size)
-        # At length sqrt(width), features have the unit variance that initialisers assume.
-        features = standardise(self.embed(names), fitted.centre) * self.width**0.5
         relation = self.node_type, self.edge_type, self.node_type
         graph = dgl.heterograph(
-            {relation: tuple(torch.tensor(fitted.edges))}, {self.node_type: self.vocabulary_size}
+            {relation: tuple(torch.tensor(self._fitted.edges))},
+            {self.node_type: self.vocabulary_size},
         )
-        graph.edata["weight"] = torch.tensor(fitted.weights)
-        tfidf = term_counts(texts, names) @ scipy.sparse.diags_array(fitted.idf[places])
-        return _SharedGraph(
-            graph, torch.tensor(features, dtype=torch.float32, device=device), tfidf
-        )
+        graph.edata["weight"] = torch.tensor(self._fitted.weights)
+        others, tfidf = self.weigh(documents, device)
+        features = torch.cat([self._features(self.vocabulary, device), others])
+        return _SharedGraph(graph, features, tfidf)
+
+    def weigh(self, documents: Sequence[Document], device: torch.device) -> tuple[Tensor, Any]:
+        """The features of the terms outside the vocabulary, and sparse TF-IDF with those last."""
+        texts, known = self.terms(documents), self.vocabulary_size
+        if ignored := set(self._fitted.ignored):
+            texts = [[term for term in terms if term not in ignored] for terms in texts]
+        distinct = set(chain.from_iterable(texts))
+        others = sorted(term for term in distinct if term not in self._index)
+        columns = {term: self._index[term] for term in distinct.difference(others)}
+        columns |= {term: known + number for number, term in enumerate(others)}
+        tfidf = term_counts(texts, columns, known + len(others))
+        tfidf.data *= self._fitted.idf[np.minimum(tfidf.indices, known)]
+        return self._features(others, device), tfidf
 
     @property
     def width(self) -> int:
@@ -103,8 +110,17 @@ class CorpusGraph(Builder):
         return {"vocabulary": self.vocabulary, **vars(self._fitted)}
 
     def restore(self, state: Any) -> None:
-        self.vocabulary = state["vocabulary"]
+        self.vocabulary, self._index = state["vocabulary"], positions(state["vocabulary"])
         self._fitted = _Fitted(*(state[field.name] for field in fields(_Fitted)))
+
+    def node_names(self, document: Document) -> list[str]:
+        terms = set(self.terms([document])[0]).difference(self._fitted.ignored)
+        return sorted(terms, key=lambda term: (self._index.get(term, self.vocabulary_size), term))
+
+    def _features(self, terms: Sequence[str], device: torch.device) -> Tensor:
+        """At length sqrt(width), features have the unit variance that initialisers assume."""
+        features = standardise(self.embed(terms), self._fitted.centre) * self.width**0.5
+        return torch.tensor(features, dtype=torch.float32, device=device)
 
 
 @dataclass(frozen=True)
@@ -130,7 +146,7 @@ class _SharedGraph:
 
     def batch(self, rows: NDArray[Any]) -> Batch:
         device, known, tfidf = self._features.device, self._graph.num_nodes(), self._tfidf[rows]
-        used = np.union1d(np.arange(known), tfidf.indices)
+        used = np.r_[:known, np.unique(tfidf.indices[tfidf.indices >= known])]
         others = len(used) - known
         size = len(used) + -others % max(self.BLOCK, 1 << others.bit_length() >> 3)
         graph, edges = self._padded(size)
@@ -138,8 +154,7 @@ class _SharedGraph:
             0, torch.tensor(np.resize(used, size), device=device)
         )
         terms = torch.arange(size, device=device).clamp(max=known)
-        entries = tfidf.data, np.searchsorted(used, tfidf.indices), tfidf.indptr
-        membership = Sparse.from_scipy(scipy.sparse.csr_array(entries, (len(rows), size)))
+        membership = Sparse.of(tfidf.indptr, np.searchsorted(used, tfidf.indices), tfidf.data, size)
         return Batch(lambda: graph, edges, features, terms, membership.to(device))
 
 

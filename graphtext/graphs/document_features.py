@@ -2,17 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 import torch
 from numpy.typing import NDArray
 
-from graphtext._dgl import dgl
 from graphtext.graphs.builder import Batch, Builder, Graphs
-from graphtext.ops import Multigraph, Sparse
+from graphtext.ops import Sparse
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix
 
@@ -46,11 +44,5 @@ class _Rows:
     device: torch.device
 
     def batch(self, rows: NDArray[Any]) -> Batch:
-        size, device = len(rows), self.device
-        return Batch(
-            lambda: dgl.graph(([], []), num_nodes=size),
-            Multigraph.of(Sparse.from_scipy(scipy.sparse.csr_array((size, size)))).to(device),
-            torch.from_numpy(self.vectors[rows]).to(device),
-            torch.zeros(size, dtype=torch.int64, device=device),
-            Sparse.from_scipy(scipy.sparse.eye_array(size)).to(device),
-        )
+        nodes = Batch.of_isolated(torch.from_numpy(self.vectors[rows]).to(self.device))
+        return replace(nodes, membership=Sparse.identity(len(rows), self.device))

@@ -16,14 +16,20 @@ def positive_pmi(sequences: Sequence[Sequence[int]], size: int, window: int) -> 
     p is the share of windows that hold a term, or both terms. A sequence that is shorter than
     `window` is one window.
     """
-    together, windows = scipy.sparse.csr_array((size, size), dtype=np.int64), 0
-    for incidence in _windows(sequences, size, window):
-        together += incidence.T @ incidence
-        windows += incidence.shape[0]
+    together, windows = cooccurrences(sequences, size, window)
     alone, pairs = together.diagonal().astype(np.float64), together.tocoo()
     pmi = np.log(pairs.data * windows / (alone[pairs.row] * alone[pairs.col]))
     kept = (pmi > 0) & (pairs.row != pairs.col)
     return scipy.sparse.csr_array((pmi[kept], (pairs.row[kept], pairs.col[kept])), (size, size))
+
+
+def cooccurrences(sequences: Sequence[Sequence[int]], size: int, window: int) -> tuple[Any, int]:
+    """Sparse [size, size] counts of the windows that hold both terms, and the number of windows."""
+    together, windows = scipy.sparse.csr_array((size, size), dtype=np.int64), 0
+    for incidence in _windows(sequences, size, window):
+        together += incidence.T @ incidence
+        windows += incidence.shape[0]
+    return together, windows
 
 
 def _windows(sequences: Sequence[Sequence[int]], size: int, window: int) -> Iterator[Any]:

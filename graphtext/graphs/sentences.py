@@ -11,7 +11,7 @@ from graphtext.graphs.builder import Corpus, State
 from graphtext.graphs.document_features import DocumentFeatures
 from graphtext.registry import register
 from graphtext.text import Document
-from graphtext.text.sentence_encoder import SentenceEncoder
+from graphtext.text.sentence_encoder import Pooling, SentenceEncoder
 from graphtext.text.vectors import Matrix
 
 
@@ -19,10 +19,15 @@ from graphtext.text.vectors import Matrix
 class Sentences(DocumentFeatures):
     """A sentence-transformers model's vector, at length 1. A long text is read in chunks."""
 
+    learns = False
+
     def __init__(
-        self, model: str = "sentence-transformers/all-MiniLM-L6-v2", max_chunks: PositiveInt = 8
+        self,
+        model: str = "sentence-transformers/all-MiniLM-L6-v2",
+        max_chunks: PositiveInt = 8,
+        pooling: Pooling | None = None,
     ) -> None:
-        self.encoder, self.max_chunks = SentenceEncoder(model), max_chunks
+        self.encoder, self.max_chunks = SentenceEncoder(model, pooling), max_chunks
 
     def resources(self) -> dict[str, str]:
         return {self.encoder.name: self.encoder.version}

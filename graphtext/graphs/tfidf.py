@@ -1,6 +1,7 @@
 """Term counts and their inverse document frequencies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,14 @@ def idf(frequencies: Sequence[int], texts: int) -> Matrix:
     return (np.log((1 + texts) / (1 + np.array([*frequencies, 1]))) + 1).astype(np.float32)
 
 
-def term_counts(texts: Sequence[Sequence[str]], names: Sequence[str]) -> Any:
-    """Sparse [texts, names]. Every term must be one of the names."""
-    index = {name: column for column, name in enumerate(names)}
-    columns = np.fromiter((index[term] for terms in texts for term in terms), np.int64)
-    rows = np.repeat(np.arange(len(texts)), [len(terms) for terms in texts])
-    ones = np.ones(len(columns), np.float32)
-    return scipy.sparse.csr_array((ones, (rows, columns)), shape=(len(texts), len(names)))
+def positions(vocabulary: Sequence[str]) -> dict[str, int]:
+    return {term: position for position, term in enumerate(vocabulary)}
+
+
+def term_counts(texts: Sequence[Sequence[str]], columns: Mapping[str, int], width: int) -> Any:
+    """Sparse [texts, width]. Every term must have a column."""
+    indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(texts)), np.int64)
+    entries = np.ones(len(indices), np.float32), indices, np.cumsum([0, *map(len, texts)])
+    counts = scipy.sparse.csr_array(entries, shape=(len(texts), width))
+    counts.sum_duplicates()
+    return counts

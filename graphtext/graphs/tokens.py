@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from graphtext import progress
 from graphtext.graphs.builder import Builder, Corpus, Graphs, State, within
 from graphtext.graphs.edges import Edges, build_edges
 from graphtext.graphs.lsa import lsa_vectors
-from graphtext.graphs.tfidf import idf, term_counts
+from graphtext.graphs.tfidf import idf, positions, term_counts
 from graphtext.graphs.token_graphs import MAX_TOKENS, TokenGraphs, Words
 from graphtext.registry import register
 from graphtext.text import Document, Vectors
@@ -26,7 +27,8 @@ class Tokens(Builder):
     """A graph for each text, with a node for each token and any number of types of edge.
 
     A node's features are its word vector and, with `lsa`, that many dimensions learned from the
-    corpus. Only the first `max_tokens` nodes of a text are kept, and what is cut is reported.
+    corpus. With `distinct`, the tokens of one word share a node. Only the first `max_tokens`
+    tokens of a text are kept, and what is cut is reported.
     """
 
     nodes = "tokens"
@@ -39,9 +41,11 @@ class Tokens(Builder):
         max_tokens: Annotated[int, Field(ge=1, le=MAX_TOKENS)] = 512,
         lsa: NonNegativeInt = 0,
         min_texts: PositiveInt = 2,
+        distinct: bool = False,
     ) -> None:
         self.vectors, self.edges, self.content_only = vectors, edges, content_only
         self.max_tokens, self.lsa, self.min_texts = max_tokens, lsa, min_texts
+        self.distinct = distinct
         self.needs = frozenset().union(*(each.needs for each in edges.values()))
 
     def fit(self, corpus: Corpus) -> None:
@@ -52,7 +56,8 @@ class Tokens(Builder):
         self.centre = centre_of(self.vectors.look_up(self.vocabulary))
         # Sorted, so that the order of a split does not change the vectors.
         texts = sorted([w for w in each.words if counts[w] >= self.min_texts] for each in documents)
-        topics = lsa_vectors(term_counts(texts, self.vocabulary), self.idf, self.lsa)
+        occurrences = term_counts(texts, positions(self.vocabulary), self.vocabulary_size)
+        topics = lsa_vectors(occurrences, self.idf, self.lsa)
         self.topics = np.pad(topics, [(0, 1), (0, 0)]).astype(np.float16)
         for edges in self.edges.values():
             edges.fit(Corpus(documents, corpus.labels))
@@ -61,15 +66,18 @@ class Tokens(Builder):
         self._report_cuts(documents)
         cache = all(document.cached for document in documents)
         documents = [self._trim(document) for document in documents]
-        rows: dict[str, int] = {}
-        tokens = chain.from_iterable(document.words for document in documents)
-        spellings = np.fromiter((rows.setdefault(word, len(rows)) for word in tokens), np.int64)
-        return TokenGraphs(
-            self._describe(list(rows), device),
-            spellings,
-            np.array([len(document.words) for document in documents], np.int64),
-            {name: build_edges(each, name, documents, cache) for name, each in self.edges.items()},
-        )
+        nodes = [document.words for document in documents]
+        edges = {
+            name: build_edges(each, name, documents, cache) for name, each in self.edges.items()
+        }
+        if self.distinct:
+            places = [_first_seen(words) for words in nodes]
+            nodes = [list(dict.fromkeys(words)) for words in nodes]
+            edges = {name: list(map(np.take, places, pairs)) for name, pairs in edges.items()}
+        tokens = list(chain.from_iterable(nodes))
+        words = self._describe(list(dict.fromkeys(tokens)), device)
+        lengths = np.fromiter(map(len, nodes), np.int64)
+        return TokenGraphs(words, _first_seen(tokens), lengths, edges)
 
     @property
     def width(self) -> int:
@@ -95,6 +103,10 @@ class Tokens(Builder):
         for number, edges in enumerate(self.edges.values()):
             edges.restore(within(state, f"edges.{number}."))
 
+    def node_names(self, document: Document) -> list[str]:
+        words = self._trim(document).words
+        return list(dict.fromkeys(words) if self.distinct else words)
+
     def _trim(self, document: Document) -> Document:
         wanted = np.array(document.content, bool) | (not self.content_only)
         return document.keep((wanted & (wanted.cumsum() <= self.max_tokens)).tolist())
@@ -118,3 +130,9 @@ class Tokens(Builder):
     def _place(self, word: str) -> int:
         place = bisect_left(self.vocabulary, word)
         return place if self.vocabulary[place : place + 1] == [word] else self.vocabulary_size
+
+
+def _first_seen(words: Sequence[str]) -> NDArray[np.int32]:
+    """Each word's place among the distinct words, in the order of their first use."""
+    places: dict[str, int] = {}
+    return np.fromiter((places.setdefault(word, len(places)) for word in words), np.int32)

@@ -11,7 +11,7 @@ from pydantic import PositiveFloat, PositiveInt
 from graphtext.graphs.builder import Corpus, State
 from graphtext.graphs.document_features import DocumentFeatures
 from graphtext.graphs.lsa import decompose, weigh
-from graphtext.graphs.tfidf import idf, term_counts
+from graphtext.graphs.tfidf import idf, positions, term_counts
 from graphtext.registry import register
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix, unit_rows
@@ -33,27 +33,27 @@ class Topics(DocumentFeatures):
             (w for w, texts in counts.items() if texts > 1), key=lambda w: (-counts[w], w)
         )
         self.vocabulary = sorted(common[:MAX_WORDS])
+        self._index = positions(self.vocabulary)
         self.idf = idf([counts[word] for word in self.vocabulary], len(corpus.documents))
         _, directions = decompose(self._weights(corpus.documents), self._width, iterations=2)
-        self.directions = directions.astype(np.float16)
+        self.directions = directions.astype(np.float16).astype(np.float32)  # as they are saved
 
     def embed(self, documents: Sequence[Document], device: torch.device) -> Matrix:
-        return self.length * unit_rows(
-            self._weights(documents) @ self.directions.astype(np.float32)
-        )
+        return self.length * unit_rows(self._weights(documents) @ self.directions)
 
     @property
     def width(self) -> int:
         return self._width
 
     def state(self) -> State:
-        return {"vocabulary": self.vocabulary, "idf": self.idf, "directions": self.directions}
+        directions = self.directions.astype(np.float16)
+        return {"vocabulary": self.vocabulary, "idf": self.idf, "directions": directions}
 
     def restore(self, state: Any) -> None:
         self.vocabulary, self.idf = state["vocabulary"], state["idf"]
-        self.directions = state["directions"]
+        self._index, self.directions = positions(self.vocabulary), state["directions"].astype("f4")
 
     def _weights(self, documents: Sequence[Document]) -> Any:
-        known = set(self.vocabulary)
+        known = self._index
         texts = [[word for word in each.content_words if word in known] for each in documents]
-        return weigh(term_counts(texts, self.vocabulary), self.idf)
+        return weigh(term_counts(texts, known, len(known)), self.idf)

@@ -2,20 +2,27 @@
 
 from graphtext.labelling.examples import (
     describe,
+    open_examples,
     point_out_rare_classes,
-    read_examples,
     read_texts,
     refuse_lists,
 )
-from graphtext.labelling.prediction import added_columns, answers, score_examples
+from graphtext.labelling.many import label_files, outputs
+from graphtext.labelling.prediction import Request, label_file
+from graphtext.labelling.reviewing import write_review
+from graphtext.labelling.scoring import score_examples, tally
 
 __all__ = [
-    "added_columns",
-    "answers",
+    "Request",
     "describe",
+    "label_file",
+    "label_files",
+    "open_examples",
+    "outputs",
     "point_out_rare_classes",
-    "read_examples",
     "read_texts",
     "refuse_lists",
     "score_examples",
+    "tally",
+    "write_review",
 ]

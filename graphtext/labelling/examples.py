@@ -2,13 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from graphtext import progress
 from graphtext.errors import GraphtextError
-from graphtext.tables import Options, Row, Table, computed, open_table, text_columns, text_of
+from graphtext.pipeline.card import Data
+from graphtext.tables import (
+    Options,
+    Row,
+    Table,
+    computed,
+    label_column,
+    open_table,
+    text_columns,
+    text_of,
+)
 from graphtext.tables.cells import as_text, folded
 
 _LIST = re.compile(r"\[(.*,.*|\s*|\s*['\"].*)\]|.*__label__.*__label__.*", re.DOTALL)
@@ -19,6 +30,8 @@ class Examples:
     texts: list[str]
     labels: list[str | None]
     """None where a row has no label."""
+    rows: list[int]
+    """Their numbers in the file."""
     first_rows: dict[str, int]
     """Where each class is first seen."""
     text_columns: list[str]
@@ -26,7 +39,19 @@ class Examples:
     label_column: str | None
 
 
-def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
+@contextmanager
+def open_examples(
+    file: Path, options: Options, text: Sequence[str], label: str | None, seen: Data | None = None
+) -> Iterator[tuple[Table, Examples]]:
+    """Columns that the user has not named are those that a model has `seen`, or are found."""
+    texts, labels = (seen.text_columns, seen.label_column) if seen else ([], None)
+    names = [*(text or texts), *filter(None, [label])]
+    with open_table(file, replace(options, names=names)) as table:
+        columns = text_columns(table, text, texts)
+        yield table, _read_examples(table, columns, label_column(table, label, columns, labels))
+
+
+def _read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
     describe(table, columns, labels_at)
     texts, typed, numbers, orphans = [], [], [], 0
     for row in table.rows():
@@ -44,9 +69,8 @@ def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examp
     *text_names, label_name = (
         table.columns[n] if table.named else "" for n in (*columns, labels_at)
     )
-    return Examples(
-        texts, labels, first_rows, text_names if all(text_names) else [], label_name or None
-    )
+    text_names = text_names if all(text_names) else []
+    return Examples(texts, labels, numbers, first_rows, text_names, label_name or None)
 
 
 def refuse_lists(table: Table, examples: Examples) -> None:

@@ -1,90 +1,120 @@
-"""A classifier's answers for a table, a chunk of rows at a time."""
+"""Copy a file with a classifier's answers for each row."""
 
-from collections.abc import Iterator, Sequence
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import count
+from pathlib import Path
+from typing import Any
 
-from graphtext import progress
+from graphtext import progress, tables, trust
 from graphtext.classifier import Classifier
-from graphtext.errors import GraphtextError
-from graphtext.labelling.examples import Examples
-from graphtext.tables import Answers, Row, Table, text_of
+from graphtext.labelling.chunks import read, table_chunks
+from graphtext.labelling.examples import describe
+from graphtext.pipeline.reading import Reading
+from graphtext.tables import Added, Answers, Options, Table
 from graphtext.tables.cells import folded
-from graphtext.training.metrics import Evaluation, evaluate
-
-_ROWS, _CHARACTERS = 4096, 2_000_000  # at once
 
 
-def added_columns(table: Table, top_k: int) -> list[str]:
-    """Names for each rank's label and confidence, none of which the table has already."""
+@dataclass(frozen=True)
+class Request:
+    """What is wanted of each file."""
+
+    text: Sequence[str] = ()
+    reading: Options = Options()  # noqa: RUF009
+    top_k: int = 1
+    accuracy: float | None = None
+    explain: bool = False
+
+
+def label_file(classifier: Classifier, file: Path, out: Path | None, request: Request) -> None:
+    seen = classifier.card_.data.text_columns
+    request = replace(request, top_k=min(request.top_k, len(classifier.classes_)))
+    threshold = request.accuracy and trust.threshold_for(classifier.pipeline_, request.accuracy)
+    if threshold == math.inf:
+        progress.note(
+            f"The labels are too few, or the model too weak, to promise {request.accuracy:.0%}, "
+            "so every row is marked. Label more rows, or ask for less."
+        )
+    with tables.open_table(file, replace(request.reading, names=request.text or seen)) as table:
+        columns = tables.text_columns(table, request.text, seen)
+        describe(table, columns)
+        names: dict[str, type] = {}
+        for rank in "", *(f"_{rank}" for rank in range(2, request.top_k + 1)):
+            names |= {f"predicted{rank}": str, f"confidence{rank}": float}
+        names |= {"needs_review": str} if threshold else {}
+        names |= {"key_words": str, "similar_rows": str} if request.explain else {}
+        answers = _answers(classifier, table, columns, request, threshold)
+        tables.write_table(out, table, new_columns(table, names), answers)
+
+
+def new_columns(table: Table, names: Added) -> Added:
+    """If the table has such a column already, each name gets a version, before any rank."""
     taken = set(map(folded, table.columns))
     for attempt in count(1):
         mark = f"_v{attempt}" if attempt > 1 else ""
-        ranks = ["", *(f"_{rank}" for rank in range(2, top_k + 1))]
-        names = [f"{name}{mark}{rank}" for rank in ranks for name in ("predicted", "confidence")]
-        if taken.isdisjoint(names):
+        new = {re.sub(r"(?=_\d+$|$)", mark, name, count=1): kind for name, kind in names.items()}
+        if taken.isdisjoint(new):
             break
     if mark:
         progress.note(
-            f"{table.name} has such columns already, so the new ones are {', '.join(names)}"
+            f"{table.name} has such columns already, so the new ones are {', '.join(new)}"
         )
-    return names
+    return new
 
 
-def answers(classifier: Classifier, table: Table, columns: Sequence[int], top_k: int) -> Answers:
-    """Each row with its likeliest labels and their chances, or empty cells if it has no text."""
-    classes = [str(label) for label in classifier.classes_]
-    with progress.task("Labelling", sum(1 for _ in table.rows())) as advance:
-        for rows, texts in _chunks(table, columns):
-            with progress.hushed():
-                probabilities = classifier.predict_proba(texts)
-            ranks = (-probabilities).argsort(axis=1, kind="stable")[:, :top_k]
-            for row, text, chances, best in zip(rows, texts, probabilities, ranks, strict=True):
-                cells = [cell for c in best for cell in (classes[c], round(float(chances[c]), 4))]
-                yield row, cells if text.strip() else [None] * len(cells)
-            advance(len(rows))
-
-
-def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
-    """A label that the model does not know counts as a mistake."""
-    pairs = [(t, label) for t, label in zip(examples.texts, examples.labels, strict=True) if label]
-    if not pairs:
-        raise GraphtextError("No row has both a text and a label, so there is nothing to score.")
-    texts, labels = zip(*pairs, strict=True)
-    classes = [str(label) for label in classifier.classes_]
-    known = set(map(folded, classes))
-    if known.isdisjoint(map(folded, labels)):
-        raise GraphtextError(
-            f"No label in the file, such as {labels[0]!r}, is one of the model's classes, such as "
-            f"{classes[0]!r}. Name the right column with --label."
-        )
-    if unknown := sorted({label for label in labels if folded(label) not in known}):
+def _answers(
+    classifier: Classifier,
+    table: Table,
+    columns: Sequence[int],
+    request: Request,
+    threshold: float | None,
+) -> Answers:
+    """A row without text gets empty cells."""
+    strangers, first, marked, total = 0, list[int](), 0, 0
+    for rows, texts in table_chunks(table, columns):
+        reading = read(classifier, texts)
+        added = _likeliest(classifier, reading, request.top_k)
+        reasons = trust.reasons_to_review(reading, threshold or 0)
+        explanations = _explanations(classifier, texts) if request.explain else [()] * len(texts)
+        for row, text, cells, reason, why in zip(
+            rows, texts, added, reasons, explanations, strict=True
+        ):
+            cells += [*[reason] * bool(threshold), *why]
+            yield row, cells if text else [None] * len(cells)
+            if text:
+                total, marked = total + 1, marked + bool(reason)
+                strangers += reason == trust.UNFAMILIAR
+                first += [row.number] * (reason == trust.UNFAMILIAR and strangers <= 10)
+    if strangers:
         progress.note(
-            f"The model has no class for {', '.join(map(repr, unknown[:10]))}, "
-            "so those rows count as wrong"
+            f"Unlike anything in training, and so of low confidence: {strangers:,} of {total:,} "
+            f"rows ({', '.join(map(str, first))}{', ...' * (strangers > len(first))})"
         )
-    classes += unknown
-    place = {folded(name): n for n, name in enumerate(classes)} | {
-        name: n for n, name in enumerate(classes)
-    }
-    predicted: list[int] = []
-    for start in progress.track(range(0, len(texts), _ROWS), "Labelling"):
-        with progress.hushed():
-            predicted += (
-                classifier.predict_proba(texts[start : start + _ROWS]).argmax(axis=1).tolist()
+    if threshold:
+        progress.note(f"Marked {marked:,} of {total:,} rows for review")
+
+
+def _likeliest(classifier: Classifier, reading: Reading, top_k: int) -> list[list[Any]]:
+    classes = [str(label) for label in classifier.classes_]
+    ranked = reading.probabilities.sort(dim=1, descending=True, stable=True)
+    return [
+        [
+            cell
+            for c, chance in zip(best, chances, strict=True)
+            for cell in (classes[c], round(chance, 4))
+        ]
+        for chances, best in zip(*(each[:, :top_k].tolist() for each in ranked), strict=True)
+    ]
+
+
+def _explanations(classifier: Classifier, texts: Sequence[str]) -> Sequence[Sequence[str]]:
+    with progress.hushed():
+        return [
+            (
+                ", ".join(word.word for word in each.words),
+                "; ".join(f"{example.row} ({example.label})" for example in each.examples),
             )
-    return evaluate(
-        [place.get(label, place[folded(label)]) for label in labels], predicted, classes
-    )
-
-
-def _chunks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[Row], list[str]]]:
-    rows, texts, size = [], [], 0
-    for row in table.rows():
-        rows.append(row)
-        texts.append(text_of(table, row, columns))
-        size += len(texts[-1])
-        if len(rows) == _ROWS or size >= _CHARACTERS:
-            yield rows, texts
-            rows, texts, size = [], [], 0
-    if rows:
-        yield rows, texts
+            for each in classifier.explain(texts)
+        ]

@@ -1,8 +1,9 @@
 """TextGSL's readout."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.parts import Readout
 from graphtext.nn.readouts import max_pool, mean_pool
@@ -16,10 +17,12 @@ class AttentionReadout(Readout):
     g_v = sigmoid(f1 x_v) * tanh(f2 x_v), and the document is mean(g) + max(g).
     """
 
+    foldable = True
+
     def __init__(self, in_width: int) -> None:
         super().__init__()
         self.width = in_width
-        self.f1, self.f2 = nn.Linear(in_width, in_width), nn.Linear(in_width, in_width)
+        self.f1, self.f2 = ops.Linear(in_width, in_width), ops.Linear(in_width, in_width)
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
         g = torch.sigmoid(self.f1(x)) * torch.tanh(self.f2(x))

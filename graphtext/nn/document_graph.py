@@ -13,7 +13,7 @@ from graphtext.graphs import Batch
 from graphtext.nn.parts import Encoder
 from graphtext.registry import register
 
-_BLOCK = 1 << 23  # cosines held at once
+_BLOCK = 1 << 22  # cosines held at once
 _SAME = 0.9999  # A stored text that is this near is the text itself, and no neighbour of it.
 _WHITENING = 0.15  # Strong directions are often boilerplate, so they count less in the search.
 
@@ -77,12 +77,10 @@ class DocumentGraph(Encoder):
 
     def _links(self, low: Tensor) -> ops.Sparse:
         """Each weighs its cosine's lead over the first text left out, so no tie causes a jump."""
-        queries, k = (
-            functional.normalize(low * self.emphasis),
-            min(self.neighbours, len(self.keys) - 1),
-        )
+        queries = functional.normalize(low * self.emphasis)
+        k = min(self.neighbours, len(self.keys) - 1)
         found = [
-            torch.threshold_(-block @ self.keys.T, -_SAME, 1.0).topk(k + 1, largest=False)
+            torch.threshold_(ops.linear(-block, self.keys), -_SAME, 1.0).topk(k + 1, largest=False)
             for block in queries.split(max(1, _BLOCK // len(self.keys)))
         ]
         distances, near = (torch.cat(each) for each in zip(*found, strict=True))

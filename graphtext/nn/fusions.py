@@ -14,6 +14,8 @@ from graphtext.registry import register
 class Concat(Fusion):
     """The views side by side."""
 
+    foldable = True
+
     def __init__(self, in_widths: Sequence[int]) -> None:
         super().__init__()
         self.width = sum(in_widths)
@@ -24,6 +26,8 @@ class Concat(Fusion):
 
 class _Elementwise(Fusion):
     """A view that is narrower than the widest is first mapped to that width by a linear layer."""
+
+    foldable = True
 
     def __init__(self, in_widths: Sequence[int]) -> None:
         super().__init__()

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.parts import Encoder
+from graphtext.ops import stock
 from graphtext.ops.gru import gru_cell
 from graphtext.registry import register
 
@@ -23,6 +24,7 @@ class GatedGNN(Encoder):
     """
 
     accepts = ("terms", "tokens")
+    foldable = True
 
     def __init__(self, in_width: int, edge_types: Sequence[str], steps: PositiveInt = 2) -> None:
         super().__init__()
@@ -38,6 +40,11 @@ class GatedGNN(Encoder):
                 self.update, ops.gated_message(batch.edges, h, self.alpha, self.beta, self.gamma), h
             )
         return h
+
+    def weights_to_draw(self, x: Tensor, batch: Batch) -> Tensor:
+        """gamma_l E_ij, at the first step."""
+        gates = stock.gates(batch.edges, x, self.alpha, self.beta)
+        return self.gamma[batch.edges.types] * gates
 
     def findings(self) -> dict[str, float]:
         gammas = zip(self.edge_types, self.gamma.tolist(), strict=True)

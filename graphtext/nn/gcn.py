@@ -2,10 +2,7 @@
 
 from itertools import pairwise
 from typing import Annotated
-from weakref import WeakKeyDictionary
 
-import numpy as np
-import scipy.sparse
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
@@ -14,6 +11,7 @@ from torch.nn import functional
 from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.parts import Encoder
+from graphtext.nn.propagation import propagation
 from graphtext.registry import register
 
 
@@ -26,6 +24,7 @@ class GCN(Encoder):
     """
 
     accepts = ("terms", "tokens")
+    foldable = True
 
     def __init__(
         self,
@@ -39,28 +38,16 @@ class GCN(Encoder):
         super().__init__()
         self.width, self.keep, self.learned = width, keep, learned
         widths = pairwise([in_width] + [width] * layers)
-        self.linears = nn.ModuleList(nn.Linear(*pair, bias=False) for pair in widths)
+        self.linears = nn.ModuleList(ops.Linear(*pair, bias=False) for pair in widths)
         self.biases = nn.Parameter(torch.zeros(layers, width))
         if learned:  # The last row is for terms outside the vocabulary, and stays zero.
             self.offsets = nn.Parameter(torch.zeros(vocabulary_size + 1, width))
-        self._matrices: WeakKeyDictionary[ops.Sparse, ops.Sparse] = WeakKeyDictionary()
 
     def forward(self, x: Tensor, batch: Batch) -> Tensor:
-        adjacency = batch.edges.adjacency
-        if adjacency not in self._matrices:
-            self._matrices[adjacency] = propagation(adjacency, self.keep)
+        matrix = propagation(batch.edges.adjacency, self.keep)
         for depth, (linear, bias) in enumerate(zip(self.linears, self.biases, strict=True)):
-            x = linear(x.relu() if depth else x)
+            x = linear(x.relu_() if depth else x)
             if self.learned and not depth:
-                x = x.add(functional.embedding(batch.terms, self.offsets, -1), alpha=self.learned)
-            x = ops.spmm(self._matrices[adjacency], x) + bias
+                x = x.add_(functional.embedding(batch.terms, self.offsets, -1), alpha=self.learned)
+            x = ops.spmm(matrix, x).add_(bias)
         return x
-
-
-def propagation(adjacency: ops.Sparse, keep: float) -> ops.Sparse:
-    """P, from A."""
-    identity = scipy.sparse.eye_array(adjacency.rows)
-    looped = adjacency.to_scipy() + identity
-    scale = scipy.sparse.diags_array(1 / np.sqrt(looped.sum(axis=1)))
-    matrix = keep * identity + (1 - keep) * (scale @ looped @ scale)
-    return ops.Sparse.from_scipy(matrix).to(adjacency.values.device)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from torch import Tensor, nn
 
 from graphtext.graphs import Batch
+from graphtext.nn.dropout import ByteDropout
 from graphtext.nn.parts import Encoder, Fusion, Layer, Readout
 
 
@@ -33,18 +34,25 @@ class Branch(nn.Module):
         self.stem, self.fusion, self.encoder, self.readout = stem, fusion, encoder, readout
 
     def forward(self, batches: Mapping[str, Batch], x: Tensor | None = None) -> Tensor:
+        x = self.encode(batches, self.gather(batches, x))
+        return x if self.readout is None else self.readout(x, self._own(batches))
+
+    def gather(self, batches: Mapping[str, Batch], x: Tensor | None = None) -> Tensor:
+        """What the encoder is given."""
         if self.source:
             x = batches[self.source].features
             if self.stem is not None:
                 x = self.stem(x, batches[self.source])
-        batch = batches[self.graph] if self.graph else None
         if self.fusion is not None:
-            x = self.fusion([branch(batches, x) for branch in self.branches], batch)
-        for layer in (self.encoder, self.readout):
-            if layer is not None:
-                x = layer(x, batch)
+            x = self.fusion([branch(batches, x) for branch in self.branches], self._own(batches))
         assert x is not None
         return x
+
+    def encode(self, batches: Mapping[str, Batch], x: Tensor) -> Tensor:
+        return x if self.encoder is None else self.encoder(x, self._own(batches))
+
+    def _own(self, batches: Mapping[str, Batch]) -> Batch | None:
+        return batches[self.graph] if self.graph else None
 
     def findings(self) -> dict[str, float]:
         """Those of each layer, under its key path in the recipe."""
@@ -64,7 +72,7 @@ class Head(nn.Module):
 
     def __init__(self, in_width: int, classes: int, dropout: float, scale: float) -> None:
         super().__init__()
-        self.dropout, self.linear = nn.Dropout(dropout), nn.Linear(in_width, classes)
+        self.dropout, self.linear = ByteDropout(dropout), nn.Linear(in_width, classes)
         self.scale = scale
 
     def forward(self, z: Tensor) -> Tensor:
@@ -79,3 +87,9 @@ class Model(nn.Module):
     def forward(self, batches: Mapping[str, Batch]) -> Tensor:
         """Logits, [documents, classes]."""
         return self.head(self.tree(batches))
+
+    def read(self, batches: Mapping[str, Batch]) -> tuple[Tensor, Tensor]:
+        """Logits, and each text's own vector, before any last encoder mixes other texts into it."""
+        if self.tree.readout is not None:
+            return self.head(own := self.tree(batches)), own
+        return self.head(self.tree.encode(batches, own := self.tree.gather(batches))), own

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, get_args
 from pydantic import Field
 from torch import Tensor, nn
 
-from graphtext.graphs import NodeSet
+from graphtext.graphs import Batch, NodeSet
 from graphtext.registry import Part
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
@@ -15,6 +15,10 @@ Dropout = Annotated[float, Field(ge=0, lt=1)]
 class Layer(nn.Module, Part):
     accepts: ClassVar[tuple[NodeSet, ...]] = get_args(NodeSet)
     """The node sets that the layer works on. A recipe that gives it another is refused."""
+    foldable: ClassVar[bool] = False
+    """Whether a node's output depends only on the nodes that edges connect it to, and for a readout
+    only on a text's own nodes. A corpus graph's vectors are then computed once for all predictions.
+    """
     width: int
     """The width of the output. The constructor sets it."""
     choices: Sequence[float] = ()
@@ -34,6 +38,10 @@ class Encoder(Layer):
 
     kind = "encoder"
     supplied = ("in_width", "vocabulary_size", "edge_types")
+
+    def weights_to_draw(self, x: Tensor, batch: Batch) -> Tensor | None:
+        """[edges], for `graphtext draw`, if the encoder learns how much each edge counts."""
+        return None
 
 
 class Fusion(Layer):

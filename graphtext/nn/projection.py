@@ -5,6 +5,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
+from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.dropout import ByteDropout
 from graphtext.nn.parts import Dropout, Encoder
@@ -20,6 +21,7 @@ class Projection(Encoder):
     """
 
     accepts = ("terms", "tokens")
+    foldable = True
 
     def __init__(
         self,
@@ -32,7 +34,7 @@ class Projection(Encoder):
     ) -> None:
         super().__init__()
         self.width, self.word_dropout, self.learned = width, word_dropout, learned
-        self.dropout, self.linear = ByteDropout(dropout), nn.Linear(in_width, width, bias=False)
+        self.dropout, self.linear = ByteDropout(dropout), ops.Linear(in_width, width, bias=False)
         self.bias = nn.Parameter(torch.zeros(width))
         if learned:  # The last row is for terms outside the vocabulary, and stays zero.
             self.offsets = nn.Parameter(torch.zeros(vocabulary_size + 1, width))

@@ -1,9 +1,10 @@
 """The sample-invariant loss (MISL, Eq. 12 and 13)."""
 
 from pydantic import PositiveFloat, PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
+from graphtext import ops
 from graphtext.nn.objective import Loss, Step
 from graphtext.registry import register
 
@@ -21,11 +22,11 @@ class SampleInvariant(Loss):
 
     def __init__(self, in_width: int, width: PositiveInt = 128, scale: PositiveFloat = 5.0) -> None:
         super().__init__()
-        self.project, self.scale = nn.Linear(in_width, width, bias=False), scale
+        self.project, self.scale = ops.Linear(in_width, width, bias=False), scale
 
     def forward(self, step: Step) -> Tensor:
         z, copies = (functional.normalize(self.project(x)) for x in (step.vectors, step.augmented))
-        scores = self.scale * z @ copies.T
-        same = scores.diagonal()
+        scores = ops.linear(self.scale * z, copies)
+        same = self.scale * (z * copies).sum(dim=1)
         different = functional.softplus(scores).sum() - functional.softplus(same).sum()
         return 2 * (functional.softplus(-same).mean() + different / max(1, len(z) * (len(z) - 1)))

@@ -5,6 +5,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
+from graphtext import ops
 from graphtext.graphs import Batch
 from graphtext.nn.dropout import ByteDropout
 from graphtext.nn.padding import Padding
@@ -54,13 +55,13 @@ class _Block(nn.Module):
     def __init__(self, width: int, heads: int, expansion: int, dropout: float) -> None:
         super().__init__()
         self.heads, inner = heads, width + -width % heads
-        self.before = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * inner))
-        self.after = nn.Sequential(nn.Linear(inner, width), ByteDropout(dropout))
+        self.before = nn.Sequential(nn.LayerNorm(width), ops.Linear(width, 3 * inner))
+        self.after = nn.Sequential(ops.Linear(inner, width), ByteDropout(dropout))
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width),
-            nn.Linear(width, expansion * width),
+            ops.Linear(width, expansion * width),
             nn.ReLU(inplace=True),
-            nn.Linear(expansion * width, width),
+            ops.Linear(expansion * width, width),
             ByteDropout(dropout),
         )
 

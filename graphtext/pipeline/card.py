@@ -1,8 +1,19 @@
 """What a trained model says about itself. docs/results.md describes each field."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any, Self
+
 from pydantic import BaseModel
 
-from graphtext.training.metrics import Evaluation
+from graphtext.plugins import is_plugin, origin
+from graphtext.recipe import Recipe
+from graphtext.recipe.spec import specs_in
+from graphtext.text.language import ENGLISH
+from graphtext.training import Checkpoint, Fit, Task
+from graphtext.training.metrics import Evaluation, evaluate
 
 
 class Data(BaseModel):
@@ -21,3 +32,36 @@ class Card(BaseModel):
     estimate: Evaluation
     learned: dict[str, float]
     resources: dict[str, str]
+    history: list[Checkpoint] = []
+    plugins: dict[str, str] = {}
+    """The origin of each part that is not built in, by its kind and name."""
+
+    @classmethod
+    def of(
+        cls,
+        recipe: Recipe,
+        classes: Sequence[Any],
+        task: Task,
+        fit: Fit,
+        learned: dict[str, float],
+        resources: dict[str, str],
+    ) -> Self:
+        held_out, counts = fit.held_out, Counter([*task.train_labels, *task.validation_labels])
+        specs = [spec for spec in specs_in(replace(recipe, data=None)) if is_plugin(spec.part)]
+        return cls(
+            graphtext=version("graphtext"),
+            language=recipe.text.language or ENGLISH,
+            data=Data(
+                source=recipe.data.dataset.name if recipe.data else None,
+                labelled={str(label): counts[place] for place, label in enumerate(classes)},
+                unlabelled=len(task.documents) - counts.total(),
+            ),
+            estimated_by=held_out.method,
+            estimate=evaluate(
+                held_out.labels.tolist(), held_out.logits.argmax(dim=1).tolist(), classes
+            ),
+            learned=learned | {f"solver.{key}": value for key, value in fit.settings.items()},
+            resources=resources,
+            history=fit.history,
+            plugins={f"{spec.part.kind} {spec.name}": origin(spec.part) for spec in specs},
+        )

@@ -1,33 +1,35 @@
 """The way from raw text to probabilities: annotate, build graphs, run the model."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
-from random import Random
 from typing import Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
 
 from graphtext import progress
 from graphtext.data import Example
+from graphtext.data.splits import stable_sample
 from graphtext.errors import GraphtextError
-from graphtext.graphs import Corpus
+from graphtext.graphs import Corpus, Source
 from graphtext.nn import Model, Objective
+from graphtext.ops.devices import choose_device
 from graphtext.pipeline import storage
 from graphtext.pipeline.assembly import assemble
-from graphtext.pipeline.card import Card, Data
+from graphtext.pipeline.card import Card
+from graphtext.pipeline.evidence import Evidence
+from graphtext.pipeline.folding import fold
+from graphtext.pipeline.reading import Reading
 from graphtext.recipe import Recipe
 from graphtext.recipe.spec import specs_in
 from graphtext.resources.memo import cached_by_text
 from graphtext.text import Document
 from graphtext.text.language import ENGLISH
 from graphtext.training import Fit, Inputs, Task
-from graphtext.training.devices import choose_device
-from graphtext.training.metrics import evaluate
 
 
 class Pipeline:
@@ -36,6 +38,8 @@ class Pipeline:
     classes: list[Any]
     model: Model
     card: Card
+    evidence: Evidence | None = None
+    _folded: tuple[Model, dict[str, Source]] | None = None
 
     def __init__(self, recipe: Recipe, device: str | None = "cpu") -> None:
         """With no `device`, CUDA is used if there is one that can run the recipe."""
@@ -51,6 +55,7 @@ class Pipeline:
             for spec in recipe.augmenters.values()
             if recipe.augmented_losses
         ]
+        self.solver = recipe.solver.build()
         self._check_language()
 
     def resources(self, training: bool = True) -> dict[str, str]:
@@ -78,17 +83,32 @@ class Pipeline:
         snapshot: Path | None = None,
     ) -> Fit:
         """An interrupted call resumes if it is repeated with the same `snapshot` file."""
-        solver, labelled = self.recipe.solver.build(), [*train, *validation]
-        if solver.max_unlabelled is not None and len(unlabelled) > solver.max_unlabelled:
-            progress.note(
-                f"Sampling {solver.max_unlabelled:,} of {len(unlabelled):,} unlabelled texts"
-            )
-            unlabelled = Random(seed).sample(list(unlabelled), solver.max_unlabelled)
+        objective, task = self.prepare(train, validation, unlabelled, seed)
+        fit = self.solver.fit(self.model, objective, replace(task, snapshot=snapshot))
+        learned, resources = self.model.tree.findings(), self.resources(training=False)
+        self.card = Card.of(self.recipe, self.classes, task, fit, learned, resources)
+        with progress.task("Calibrating"), progress.hushed():
+            self.evidence = Evidence.gather(fit, task, self._forward)
+        return fit
+
+    def prepare(
+        self,
+        train: Sequence[Example],
+        validation: Sequence[Example],
+        unlabelled: Sequence[str] = (),
+        seed: int = 0,
+    ) -> tuple[Objective, Task]:
+        """Fit the builders and assemble an untrained model, and return what its solver needs."""
+        labelled, most = [*train, *validation], self.solver.max_unlabelled
+        if most is not None and len(unlabelled) > most:
+            progress.note(f"Sampling {most:,} of {len(unlabelled):,} unlabelled texts")
+            unlabelled = [unlabelled[row] for row in stable_sample(unlabelled, most, seed)]
         documents = self.annotate([*(example.text for example in labelled), *unlabelled])
         self.classes = sorted({example.label for example in labelled})
         index = {label: position for position, label in enumerate(self.classes)}
         labels = [index[example.label] for example in labelled]
         train_labels, validation_labels = labels[: len(train)], labels[len(train) :]
+        self._folded = self.evidence = None
         torch.manual_seed(seed)
         for builder in progress.track(self.builders.values(), "Building graphs"):
             builder.fit(Corpus(documents, train_labels, self.device))
@@ -97,7 +117,7 @@ class Pipeline:
             spec.build(in_width=self.model.tree.width, classes=len(self.classes))
             for spec in self.recipe.losses.values()
         ]
-        task = Task(
+        return Objective(losses).to(self.device), Task(
             documents,
             train_labels,
             validation_labels,
@@ -105,23 +125,36 @@ class Pipeline:
             self.augmenters,
             self.device,
             seed,
-            snapshot,
             class_names=self.annotate([str(label).replace("_", " ") for label in self.classes]),
         )
-        fit = solver.fit(self.model, Objective(losses).to(self.device), task)
-        self.card = self._card(fit, labels, len(unlabelled))
-        return fit
+
+    def require_evidence(self) -> Evidence:
+        if self.evidence is None:
+            raise GraphtextError(
+                "This model is from graphtext 0.1, which kept no held-out predictions. "
+                "Train it again."
+            )
+        return self.evidence
+
+    def renumber(self, rows: Sequence[int]) -> None:
+        """The labelled text that explanations call n is from now on called rows[n]."""
+        self.evidence = self.evidence and self.evidence.renumbered(rows)
+
+    def read(self, documents: Sequence[Document]) -> Reading:
+        return Reading.of(documents, *self._forward(documents), self.evidence)
+
+    def read_texts(self, texts: Sequence[str]) -> Reading:
+        """The texts are not cached."""
+        if isinstance(texts, str):
+            raise TypeError("Pass a list of texts, even for one text.")
+        return self.read(list(self.annotator.annotate(texts, self.needs)))
 
     def probabilities(self, documents: Sequence[Document]) -> NDArray[np.float32]:
         """[documents, classes], in the order of `classes`."""
-        inputs = Inputs(self.builders, documents, self.device)
-        return inputs.logits(self.model, np.arange(len(documents))).softmax(dim=1).numpy(force=True)
+        return self.read(documents).probabilities.numpy()
 
     def predict_proba(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """[texts, classes], in the order of `classes`. The texts are not cached."""
-        if isinstance(texts, str):
-            raise TypeError("Pass a list of texts, even for one text.")
-        return self.probabilities(list(self.annotator.annotate(texts, self.needs)))
+        return self.read_texts(texts).probabilities.numpy()
 
     def predict(self, texts: Sequence[str]) -> list[str | None]:
         """The likeliest class of each text, or None for a blank one."""
@@ -130,11 +163,18 @@ class Pipeline:
             self.classes[c] if text.strip() else None for text, c in zip(texts, best, strict=True)
         ]
 
-    def save(self, folder: Path | str) -> None:
+    def save(self, folder: Path | str, report: Mapping[str, bytes] | None = None) -> None:
+        """The files of a `report` are written with the model, and replaced with it."""
+        storage.write(self.files() | dict(report or {}), Path(folder))
+
+    def files(self) -> dict[str, bytes]:
+        """What `save` writes."""
         states = {name: builder.state() for name, builder in self.builders.items()}
         recipe = replace(self.recipe, data=None)  # Predicting should not need the data's plugin.
-        saved = storage.Saved(recipe, self.classes, self.card, states, self.model.state_dict())
-        storage.write(saved, Path(folder))
+        weights = self.model.state_dict()
+        return storage.serialise(
+            storage.Saved(recipe, self.classes, self.card, states, weights, self.evidence)
+        )
 
     @classmethod
     def load(cls, folder: Path | str, device: str | None = "cpu") -> Self:
@@ -142,6 +182,7 @@ class Pipeline:
         pipeline = cls(saved.recipe, device)
         saved.check_resources(pipeline.resources(training=False))
         pipeline.classes, pipeline.card = saved.classes, saved.card
+        pipeline.evidence = saved.evidence
         try:
             for name, builder in pipeline.builders.items():
                 builder.restore(saved.states[name])
@@ -151,6 +192,15 @@ class Pipeline:
             raise storage.damaged(Path(folder), error) from error
         pipeline.model.to(pipeline.device)
         return pipeline
+
+    def _forward(self, documents: Sequence[Document]) -> tuple[Tensor, Tensor]:
+        """Logits and unit vectors, on the CPU."""
+        if not documents:
+            return torch.empty(0, len(self.classes)), torch.empty(0, 0)
+        self._folded = model, sources = self._folded or fold(self.model, self.builders)
+        inputs = Inputs(sources, documents, self.device)
+        logits, vectors = inputs.run(model.read, np.arange(len(documents)))
+        return logits.cpu(), functional.normalize(vectors).cpu()
 
     def _check_language(self) -> None:
         for holder in self.annotator, *self.builders.values(), *self.augmenters:
@@ -162,23 +212,3 @@ class Pipeline:
                         "or set text.annotator and text.vectors for that language. "
                         "If the language was misread, set text.language."
                     )
-
-    def _card(self, fit: Fit, labels: Sequence[int], unlabelled: int) -> Card:
-        held_out, counts = fit.held_out, Counter(labels)
-        labelled = {str(label): counts[place] for place, label in enumerate(self.classes)}
-        return Card(
-            graphtext=version("graphtext"),
-            language=self.language,
-            data=Data(
-                source=self.recipe.data.dataset.name if self.recipe.data else None,
-                labelled=labelled,
-                unlabelled=unlabelled,
-            ),
-            estimated_by=held_out.method,
-            estimate=evaluate(
-                held_out.labels.tolist(), held_out.logits.argmax(dim=1).tolist(), self.classes
-            ),
-            learned=self.model.tree.findings()
-            | {f"solver.{key}": value for key, value in fit.settings.items()},
-            resources=self.resources(training=False),
-        )

@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +18,20 @@ from torch import Tensor
 from graphtext.errors import GraphtextError
 from graphtext.graphs import State
 from graphtext.pipeline.card import Card
+from graphtext.pipeline.evidence import Evidence
+from graphtext.plugins import load_parts
 from graphtext.recipe import FULL, Cookbook, Recipe
+from graphtext.registry import REGISTRIES
 from graphtext.resources.files import atomic
 
-FORMAT = 1
+FORMAT = 2
 
 _CONTENT = ("names.json", "card.json", "recipe.yaml", "graphs.safetensors", "weights.safetensors")
+_EVIDENCE = "evidence.safetensors"  # Format 1 has none.
+_OUR_OWN = re.compile(
+    r"report\.html|report\.files(/(classes|confusion|curves|learned)\.(csv|md|tex|svg))?"
+    r"|(.*/)?\.DS_Store"
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,7 @@ class Saved:
     card: Card
     states: dict[str, State]
     weights: dict[str, Tensor]
+    evidence: Evidence | None
 
     def check_resources(self, found: dict[str, str]) -> None:
         """Other vectors than those it was trained with would give wrong labels, silently."""
@@ -62,17 +74,21 @@ def check_replaceable(folder: Path) -> None:
         )
     if folder.resolve() == Path.cwd():
         raise GraphtextError("A model needs a folder of its own, not the working directory.")
-    found = {path.name for path in folder.glob("*")} - {".DS_Store"}
+    paths = *folder.glob("*"), *folder.glob("report.files/*")
+    found = set(filterfalse(_OUR_OWN.fullmatch, (p.relative_to(folder).as_posix() for p in paths)))
+    found -= {_EVIDENCE}
     # A damaged model may lack a file.
-    if found and not ({"model.json", "names.json"} <= found <= {"model.json", *_CONTENT}):
+    if any(path.name != ".DS_Store" for path in paths) and not (
+        {"model.json", "names.json"} <= found <= {"model.json", *_CONTENT}
+    ):
         raise GraphtextError(
             f"{folder} holds something other than a graphtext model, and is left as it is. "
             "Choose another name."
         )
 
 
-def write(saved: Saved, folder: Path) -> None:
-    check_replaceable(folder)
+def serialise(saved: Saved) -> dict[str, bytes]:
+    """The content of each file of a model's folder."""
     lists, arrays = {}, {}
     for graph, state in saved.states.items():
         lists[graph] = {key: value for key, value in state.items() if isinstance(value, list)}
@@ -86,13 +102,19 @@ def write(saved: Saved, folder: Path) -> None:
         "graphs.safetensors": safetensors.numpy.save(arrays),
         "weights.safetensors": safetensors.torch.save(weights),
     }
+    files |= {_EVIDENCE: saved.evidence.to_bytes()} if saved.evidence else {}
     digests = {name: _checksum(name, content) for name, content in files.items()}
     files["model.json"] = (
         _Manifest(format=FORMAT, sha256=digests).model_dump_json(indent=1).encode()
     )
+    return files
+
+
+def write(files: Mapping[str, bytes], folder: Path) -> None:
+    check_replaceable(folder)
     with atomic(folder.resolve()) as draft:
-        draft.mkdir()
         for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
 
 
@@ -104,7 +126,8 @@ def read(folder: Path) -> Saved:
         if content["format"] > FORMAT:
             raise GraphtextError(f"{folder} was saved by a newer graphtext. Upgrade to load it.")
         manifest = _Manifest.model_validate(content)
-        files = {name: (folder / name).read_bytes() for name in _CONTENT}
+        wanted = *_CONTENT, *({_EVIDENCE} & manifest.sha256.keys())
+        files = {name: (folder / name).read_bytes() for name in wanted}
         for name, content in files.items():
             if _checksum(name, content) != manifest.sha256[name]:
                 raise ValueError(f"{name} has changed since it was saved")
@@ -116,9 +139,23 @@ def read(folder: Path) -> Saved:
             states[graph][key] = array
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, error) from error
+    _require_plugins(folder, card)
     recipe = Cookbook(str(folder / "recipe.yaml")).resolve()[FULL]
     weights = safetensors.torch.load(files["weights.safetensors"])
-    return Saved(recipe, names.classes, card, states, weights)
+    evidence = Evidence.from_bytes(files[_EVIDENCE]) if _EVIDENCE in files else None
+    return Saved(recipe, names.classes, card, states, weights, evidence)
+
+
+def _require_plugins(folder: Path, card: Card) -> None:
+    load_parts()
+    present = {f"{kind} {name}" for kind, each in REGISTRIES.items() for name in each.parts}
+    if missing := [
+        f"the {part}, from {at}" for part, at in card.plugins.items() if part not in present
+    ]:
+        raise GraphtextError(
+            f"The model in {folder} needs a plugin that is not loaded: {'; '.join(missing)}. "
+            "Install it or give it with --plugin; in Python, import it first."
+        )
 
 
 def _checksum(name: str, content: bytes) -> str:

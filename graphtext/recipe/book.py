@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from graphtext.data import Dataset
 from graphtext.errors import unknown
 from graphtext.plugins import load_parts
 from graphtext.recipe.binder import Binder
 from graphtext.recipe.dialect import MAX_BYTES, MAX_DEPTH, read_yaml
-from graphtext.recipe.merge import Tree, is_under_removed, merge, override
+from graphtext.recipe.merge import REMOVED, Tree, is_under_removed, merge, override
 from graphtext.recipe.problems import Problems, RecipeError
 from graphtext.recipe.schema import DEFAULTS, Recipe
+from graphtext.recipe.spec import Spec
+from graphtext.recipe.variants import FULL, Cell, Variants, too_deep
 from graphtext.recipe.wiring import check_wiring
 
-FULL = "full"
-"""The variant that changes nothing."""
-
-_VARIANT_NAME = re.compile(r"[a-z0-9_][a-z0-9_-]{0,63}")  # It becomes a folder's name.
+_SHARED_KEY = re.compile(r"data(\..*)?|seeds|text\.language")
+"""What a baseline takes from the recipe that names it."""
+_BASELINE_KEY = re.compile(r"baselines\.([^.]+)\.(.+)")
 
 
 def bundled_recipes() -> dict[str, Path]:
@@ -35,24 +38,55 @@ class Cookbook:
         load_parts()
         self._reference, self._problems = reference, Problems()
         self.path = _find(reference, Path())
-        self._tree = DEFAULTS
-        self._variants: dict[str, Tree] = {FULL: {}}
-        self._include(self.path, ())
+        self._variants = Variants(self._problems)
+        self._tree = self._read(self.path, self._variants)
+        self._variants.expand(list(bundled_recipes().values()))
         self._settings = [self._parse_setting(setting) for setting in settings]
+        self._methods = cache(lambda path: self._read(path, Variants(Problems())))
 
     @property
     def variants(self) -> list[str]:
-        return list(self._variants)
+        """Without the baselines and the cells of grids."""
+        changes = self._variants.changes.items()
+        return self._fitting(name for name, each in changes if not (each.method or each.cell))
+
+    @property
+    def baselines(self) -> list[str]:
+        changes = self._variants.changes.items()
+        return self._fitting(name for name, each in changes if each.method and not each.cell)
+
+    @property
+    def studies(self) -> list[str]:
+        return list(self._variants.studies)
+
+    def study(self, name: str) -> list[str]:
+        """The names of its variants."""
+        if name not in self._variants.studies:
+            raise RecipeError(f"--study: {unknown('study', name, self.studies)}")
+        return self._fitting(self._variants.studies[name])
+
+    def cell(self, variant: str) -> Cell | None:
+        return self._variants.changes[variant].cell
 
     def written(self, variant: str = FULL) -> Tree:
         """A variant as it is written, before validation and defaults."""
-        tree = self._tree
-        for key, value in self._variants[variant].items():
+        change, tree = self._variants.changes[variant], self._tree
+        if change.method:
+            shared: Tree = {key: tree[key] for key in ("data", "seeds") if key in tree}
+            if isinstance(tree["text"], dict) and "language" in tree["text"]:
+                shared["text"] = {"language": tree["text"]["language"]}
+            tree = merge(self._methods(_find(*change.method)) | {"data": REMOVED}, shared)
+        base = tree
+        for key, value in change.keys.items():
             # An inherited variant may tune a branch that this recipe has dropped.
-            if not is_under_removed(self._tree, key):
+            if not is_under_removed(base, key):
                 tree = override(tree, key, value)
         for key, value in self._settings:
-            tree = override(tree, key, value)
+            if own := _BASELINE_KEY.fullmatch(key):
+                if change.method and change.method[0] == own[1]:
+                    tree = override(tree, own[2], value)
+            elif not change.method or _SHARED_KEY.fullmatch(key):
+                tree = override(tree, key, value)
         return tree
 
     def resolve(self, variants: Sequence[str] = (FULL,)) -> dict[str, Recipe]:
@@ -61,19 +95,28 @@ class Cookbook:
         problems.lines += self._problems.lines
         reported = set()
         for name in variants:
-            if name not in self._variants:
-                problems.add((), unknown("variant", name, self._variants))
+            if name not in self._variants.changes:
+                problems.add((), unknown("variant", name, self.variants + self.baselines))
                 continue
-            own = Problems()
-            recipes[name] = Binder(own).bind(Recipe, self.written(name))
-            check_wiring(recipes[name], own)
+            recipes[name], own = self._bind(name)
             suffix = "" if name == FULL else f" (variant {name})"
-            problems.lines += [line + suffix for line in own.lines if line not in reported]
-            reported.update(own.lines)
+            problems.lines += [line + suffix for line in own if line not in reported]
+            reported.update(own)
         problems.raise_any(self._reference)
         return {name: _without_idle_graphs(recipe) for name, recipe in recipes.items()}
 
-    def _include(self, path: Path, children: tuple[Path, ...]) -> None:
+    def _bind(self, variant: str) -> tuple[Recipe, list[str]]:
+        problems = Problems()
+        recipe = Binder(problems).bind(Recipe, self.written(variant))
+        check_wiring(recipe, problems)
+        return recipe, problems.lines
+
+    def _fitting(self, variants: Iterable[str]) -> list[str]:
+        """A bundled variant may not fit the recipe that inherits it, and drop its only branch."""
+        bundled, changes = set(bundled_recipes().values()), self._variants.changes
+        return [n for n in variants if changes[n].origin not in bundled or not self._bind(n)[1]]
+
+    def _read(self, path: Path, variants: Variants, children: tuple[Path, ...] = ()) -> Tree:
         if path in children:
             names = " -> ".join(each.name for each in (*children, path))
             raise RecipeError(f"extends: the recipes form a cycle, {names}.")
@@ -85,50 +128,44 @@ class Cookbook:
             raise RecipeError(
                 f"{path} is not a recipe, which has keys such as `extends` or `model`."
             )
+        base = DEFAULTS
         if (parent := tree.pop("extends", None)) is not None:
             if not isinstance(parent, str):
                 raise RecipeError(f"extends: needs one name or path, in {path}.")
-            self._include(_find(parent, path.parent), (*children, path))
-        self._add_variants(tree.pop("variants", None) or {})
-        self._tree = merge(self._tree, tree)
-
-    def _add_variants(self, variants: Any) -> None:
-        if not isinstance(variants, dict):
-            self._problems.add(("variants",), "needs a mapping from names to changes.")
-            return
-        for name, changes in variants.items():
-            path = ("variants", name)
-            if name == FULL or not _VARIANT_NAME.fullmatch(name):
-                self._problems.add(path, f"needs a name of a-z, 0-9, _ and -, other than {FULL}.")
-            elif changes is None and name in self._variants:
-                del self._variants[name]
-            elif isinstance(changes, dict) and not any(map(_too_deep, changes)):
-                self._variants[name] = self._variants.get(name, {}) | changes
-            else:
-                self._problems.add(path, "needs a mapping from dotted keys to values.")
+            base = self._read(_find(parent, path.parent), variants, (*children, path))
+        variants.include(tree, path)
+        return merge(base, tree)
 
     def _parse_setting(self, setting: str) -> tuple[str, Any]:
         key, equals, value = setting.partition("=")
-        if not equals or not all(key.split(".")) or _too_deep(key):
+        if not equals or not all(key.split(".")) or too_deep(key):
             raise RecipeError(
                 f"--set needs KEY=VALUE, such as solver.lr=3e-4, not {setting[:80]!r}."
             )
+        methods = {each.method[0] for each in self._variants.changes.values() if each.method}
+        if (own := _BASELINE_KEY.fullmatch(key)) and own[1] not in methods:
+            raise RecipeError(f"--set {key}: {unknown('baseline', own[1], methods)}")
         return key.strip(), read_yaml(value, f"--set {key}", self._problems)
+
+
+def dataset_named(name: str) -> Dataset:
+    """A registered data set, with its default options."""
+    load_parts()
+    spec = Binder(problems := Problems()).bind(Spec[Dataset], name)
+    problems.raise_any("--dataset")
+    return spec.build()
 
 
 def _find(reference: str, folder: Path) -> Path:
     path, bundled = folder / Path(reference).expanduser(), bundled_recipes()
     if reference in bundled:
         return bundled[reference]
-    if path.is_file():
-        return path.resolve()
+    for file in path, Path(f"{path}.yaml"):
+        if file.is_file():
+            return file.resolve()
     raise RecipeError(
         f"There is no file {path}, and it is an {unknown('recipe', path.stem, bundled)}"
     )
-
-
-def _too_deep(dotted: str) -> bool:
-    return dotted.count(".") >= MAX_DEPTH
 
 
 def _without_idle_graphs(recipe: Recipe) -> Recipe:

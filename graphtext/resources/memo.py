@@ -3,8 +3,9 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,18 @@ from graphtext import progress
 from graphtext.errors import GraphtextError
 from graphtext.resources.cache import cached
 from graphtext.resources.files import digest
+
+_bypassed = ContextVar("bypassed", default=False)
+
+
+@contextmanager
+def bypassed() -> Iterator[None]:
+    """Compute every value afresh, and store none, as timing needs."""
+    token = _bypassed.set(True)
+    try:
+        yield
+    finally:
+        _bypassed.reset(token)
 
 
 def cached_by_text(
@@ -50,6 +63,8 @@ def cached_bytes(
     What it yields is committed a chunk at a time, so an interruption loses one chunk at most.
     With `store` false, nothing is written.
     """
+    if _bypassed.get():
+        return compute(list(keys))
     path = cached(f"memos/{digest(settings)[:32]}.sqlite", _create_table)
     try:
         with closing(sqlite3.connect(path, timeout=120)) as database:

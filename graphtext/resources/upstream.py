@@ -14,8 +14,9 @@ def _pins() -> Any:
     return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
 
 
-def paths(source: str) -> list[str]:
-    return list(_pins()[source]["files"])
+def checksums(source: str) -> dict[str, str]:
+    """By path."""
+    return _pins()[source]["files"]
 
 
 def fetch(source: str, path: str) -> Path:

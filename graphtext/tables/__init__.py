@@ -2,10 +2,11 @@
 
 from graphtext.tables.columns import computed, label_column, text_columns, text_of
 from graphtext.tables.reading import open_table
-from graphtext.tables.table import Answers, Options, Row, Table
+from graphtext.tables.table import Added, Answers, Options, Row, Table
 from graphtext.tables.writing import check_output, write_table
 
 __all__ = [
+    "Added",
     "Answers",
     "Options",
     "Row",

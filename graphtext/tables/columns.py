@@ -9,7 +9,10 @@ from graphtext.tables.cells import LABEL_NAMES, TEXT_NAMES, Profile, Uncomputed,
 from graphtext.tables.table import Row, Table
 
 _ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NULL!", "#NUM!"}  # a spreadsheet's
-_OUR_OWN = re.compile(r"(predicted|confidence)(_v?\d+)*")
+_OUR_OWN = re.compile(
+    r"(predicted|confidence|needs_review|key_words|similar_rows|review_action|review_rank"
+    r"|suggested_label)(_v?\d+)*"
+)
 
 
 def text_columns(table: Table, asked: Sequence[str], trained_on: Sequence[str] = ()) -> list[int]:
@@ -73,7 +76,7 @@ def computed(table: Table, row: Row, column: int) -> object:
 
 
 def _profiles(table: Table, rows: Iterable[Row] | None = None) -> dict[int, Profile]:
-    """Of the columns that hold something, other than those that `predict` adds."""
+    """Of the columns that hold something, other than those that `predict` and `review` add."""
     columns = enumerate(zip(*(row.cells for row in rows or table.sample), strict=True))
     profiles = {
         n: Profile.of(cells) for n, cells in columns if not _OUR_OWN.fullmatch(table.columns[n])

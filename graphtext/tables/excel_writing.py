@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Sequence
 from contextlib import closing
 from copy import copy
 from datetime import date, time, timedelta
@@ -16,7 +15,7 @@ from openpyxl.worksheet.table import TableColumn
 
 from graphtext.errors import GraphtextError
 from graphtext.tables.cells import as_typed
-from graphtext.tables.table import Answers, Table
+from graphtext.tables.table import Added, Answers, Table
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own
 
@@ -24,7 +23,7 @@ MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's own
 _SPELT_OUT = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_excel(path: Path, table: Table, names: Sequence[str], answers: Answers) -> None:
+def write_excel(path: Path, table: Table, names: Added, answers: Answers) -> None:
     if any(number >= MAX_ROWS - len(table.titles) - 1 for number, _ in enumerate(table.rows())):
         raise GraphtextError(
             f"A sheet holds {MAX_ROWS:,} rows, and {table.name} has more. Write .csv."
@@ -39,7 +38,7 @@ def write_excel(path: Path, table: Table, names: Sequence[str], answers: Answers
 
 
 def extend_workbook(
-    source: Path, title: str, table: Table, path: Path, names: Sequence[str], answers: Answers
+    source: Path, title: str, table: Table, path: Path, names: Added, answers: Answers
 ) -> None:
     """The copy keeps the workbook's styles, formulas and other sheets."""
     with warnings.catch_warnings(action="ignore"), source.open("rb") as file:
@@ -64,7 +63,7 @@ def extend_workbook(
     book.save(path)
 
 
-def _widen_filters(sheet: Any, header: int, first: int, names: Sequence[str]) -> None:
+def _widen_filters(sheet: Any, header: int, first: int, names: Added) -> None:
     """Sorting by a filter moves only its own columns, which would part rows from their labels."""
 
     def widen(area: Any) -> bool:

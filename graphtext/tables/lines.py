@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from graphtext.errors import GraphtextError
-from graphtext.tables.table import Answers, Row, Table
+from graphtext.tables.table import Added, Answers, Row, Table
 from graphtext.tables.text_file import TextFile
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]?")
@@ -48,7 +48,7 @@ def read_json_lines(file: TextFile) -> Table:
     def rows() -> Iterator[Row]:
         return (Row(number, [record.get(key) for key in columns]) for number, record in records())
 
-    def extend(path: Path, names: Sequence[str], answers: Answers) -> None:
+    def extend(path: Path, names: Added, answers: Answers) -> None:
         with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
             for line, (_, cells) in zip(file.lines(), answers, strict=True):
                 added = json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False)

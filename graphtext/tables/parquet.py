@@ -1,6 +1,6 @@
 """Parquet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from graphtext.errors import GraphtextError
 from graphtext.tables.cells import as_typed
-from graphtext.tables.table import Answers, Row, Table
+from graphtext.tables.table import Added, Answers, Row, Table
 
 _BATCH = 8192
 
@@ -27,7 +27,7 @@ def read_parquet(path: Path, name: str) -> Table:
         tuples = (zip(*(c.to_pylist() for c in batch.columns), strict=True) for batch in batches())
         return (Row(*pair) for pair in enumerate(chain.from_iterable(tuples), start=1))
 
-    def extend(out: Path, names: Sequence[str], answers: Answers) -> None:
+    def extend(out: Path, names: Added, answers: Answers) -> None:
         added = _added_fields(names)
         schema = pa.schema([*source, *added], source.metadata)
         with pq.ParquetWriter(out, schema) as writer:
@@ -42,7 +42,7 @@ def read_parquet(path: Path, name: str) -> Table:
     return Table(name, source.names, rows, extenders={".parquet": extend})
 
 
-def write_parquet(path: Path, table: Table, names: Sequence[str], answers: Answers) -> None:
+def write_parquet(path: Path, table: Table, names: Added, answers: Answers) -> None:
     """Cells from other formats are stored as text, which keeps them as they were typed."""
     schema = pa.schema([*((name, pa.string()) for name in table.keys), *_added_fields(names)])
     with pq.ParquetWriter(path, schema) as writer:
@@ -53,6 +53,6 @@ def write_parquet(path: Path, table: Table, names: Sequence[str], answers: Answe
             writer.write(pa.record_batch(list(zip(*rows, strict=True)), schema))
 
 
-def _added_fields(names: Sequence[str]) -> list[pa.Field]:
-    """Added columns come in pairs: a label and its confidence."""
-    return [pa.field(name, pa.float64() if n % 2 else pa.string()) for n, name in enumerate(names)]
+def _added_fields(names: Added) -> list[pa.Field]:
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    return [pa.field(name, types[kind]) for name, kind in names.items()]

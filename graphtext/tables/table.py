@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 SAMPLE = 2000
 """Rows that are looked at to find the separator, the header and the columns."""
 
+Added = Mapping[str, type]
+"""The names of new columns, each with the type of its cells: str, int or float."""
+
 Answers = Iterator[tuple["Row", Sequence[Any]]]
 """Each row of a table, in order, with the cells to add to it."""
 
@@ -51,9 +54,7 @@ class Table:
     separator: str = ","
     remarks: list[str] = field(default_factory=list)
     """What was assumed about the file."""
-    extenders: Mapping[str, Callable[[Path, Sequence[str], Answers], None]] = field(
-        default_factory=dict
-    )
+    extenders: Mapping[str, Callable[[Path, Added, Answers], None]] = field(default_factory=dict)
     """By suffix, writers of a copy with more columns that keep more than the cells' values."""
 
     @property

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import json
-import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -12,15 +11,13 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from graphtext import progress
-from graphtext.errors import GraphtextError, printable
+from graphtext.errors import GraphtextError
+from graphtext.escaping import csv_cell, printable
 from graphtext.resources.files import atomic
 from graphtext.tables.cells import as_typed
-from graphtext.tables.table import Answers, Table, filled, suffix_of
+from graphtext.tables.table import Added, Answers, Table, filled, suffix_of
 
 SUFFIXES = ".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"
-
-# Excel also starts a formula at +, - or @. Without a letter, that is a number and does no harm.
-_FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]+[eE][-+]?\d+\Z).*?[^\W\d])", re.DOTALL)
 
 
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
@@ -37,7 +34,7 @@ def check_output(path: Path, inputs: Sequence[Path]) -> None:
             raise GraphtextError(f"Writing {path} would change {source}. Choose another --out.")
 
 
-def write_table(path: Path | None, table: Table, names: Sequence[str], answers: Answers) -> None:
+def write_table(path: Path | None, table: Table, names: Added, answers: Answers) -> None:
     """In the format that the path's suffix names or, with no path, as CSV on standard output."""
     if path is None:
         _write_delimited(sys.stdout, table.separator, table, names, answers)
@@ -60,7 +57,7 @@ def write_table(path: Path | None, table: Table, names: Sequence[str], answers: 
             shutil.copymode(path, draft)  # A private file stays private.
 
 
-def _write(path: Path, suffix: str, table: Table, names: Sequence[str], answers: Answers) -> None:
+def _write(path: Path, suffix: str, table: Table, names: Added, answers: Answers) -> None:
     if suffix == ".xlsx":
         from graphtext.tables.excel_writing import write_excel
 
@@ -83,15 +80,14 @@ def _write(path: Path, suffix: str, table: Table, names: Sequence[str], answers:
 
 
 def _write_delimited(
-    file: TextIO, separator: str, table: Table, names: Sequence[str], answers: Answers
+    file: TextIO, separator: str, table: Table, names: Added, answers: Answers
 ) -> None:
     guarded, on_screen = 0, file.isatty()
 
     def safe(cell: Any) -> str:
         nonlocal guarded
-        text = as_typed(cell)
-        if _FORMULA.match(text):
-            guarded, text = guarded + 1, f"'{text}"
+        text = csv_cell(typed := as_typed(cell))
+        guarded += text != typed
         return printable(text) if on_screen else text
 
     top = [*(row.cells for row in table.titles), [*table.columns, *names]]

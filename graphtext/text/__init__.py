@@ -15,6 +15,7 @@ from graphtext.text.annotators import Annotator
 from graphtext.text.augmenters import Augmenter
 from graphtext.text.document import Document, Layer
 from graphtext.text.linkers import Linker
+from graphtext.text.vectors import Table as VectorTable
 from graphtext.text.vectors import Vectors
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Document",
     "Layer",
     "Linker",
+    "VectorTable",
     "Vectors",
     "back_translation",
     "glove",

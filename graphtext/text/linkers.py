@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,8 @@ from graphtext.text.transe import TransE
 from graphtext.text.vectors import Matrix, Vectors
 
 NELL_995 = TransE()
+
+_PIECE = re.compile(r"[^\W_]+")
 
 
 class Linker(Part, ABC):
@@ -45,21 +48,36 @@ class NameMatch(Linker):
         return self.entities.look_up(entities)
 
     def _matches(self, document: Document) -> Iterator[str]:
-        # Names hold no punctuation, so "U.S." has to be read as "u s".
-        words: list[str] = []
-        content: list[bool] = []
-        for word, is_content in zip(document.words, document.content, strict=True):
-            for piece in [word] if word.isalnum() else re.findall(r"[^\W_]+", word):
-                words.append(piece)
-                content.append(is_content)
-        find, start = self.entities.table.find, 0
-        while start < len(words):
-            for end in range(min(start + self.LONGEST, len(words)), start, -1):
+        words, content = _without_punctuation(document)
+        find, openers, taken = self.entities.table.find, self._openers, 0
+        for start, word in enumerate(words):
+            if start < taken or (openers is not None and word not in openers):
+                continue
+            longest = self.LONGEST if openers is None else openers[word]
+            for end in range(min(start + longest, len(words)), start, -1):
                 name = " ".join(words[start:end])
                 if find(name) is not None and len(name) > 2 and any(content[start:end]):
                     yield name
+                    taken = end
                     break
-            start = end  # Past the match or, if there was none, past one word.
+
+    @cached_property
+    def _openers(self) -> dict[str, int] | None:
+        """Each word that starts a name, with the length of its longest one."""
+        if (names := self.entities.table.names) is None:
+            return None
+        by_length = sorted((name.split(" ") for name in names), key=len)
+        return {words[0]: len(words) for words in by_length if len(words) <= self.LONGEST}
+
+
+def _without_punctuation(document: Document) -> tuple[list[str], list[bool]]:
+    """Names hold none, so "U.S." has to be read as "u s"."""
+    words, content = [], []
+    for word, is_content in zip(document.words, document.content, strict=True):
+        for piece in (word,) if word.isalnum() else _PIECE.findall(word):
+            words.append(piece)
+            content.append(is_content)
+    return words, content
 
 
 @register("linker", "mentions")

@@ -1,23 +1,33 @@
 """A frozen sentence-transformers model, behind the cache."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any
+from operator import itemgetter
+from typing import Any, Literal
 
 import numpy as np
 import scipy.sparse
 import torch
 
 from graphtext import progress
+from graphtext.ops.dense import quicken
 from graphtext.resources.hub import HubModel
 from graphtext.resources.memo import cached_by_text, cached_bytes
 from graphtext.text.vectors import Matrix, unit_rows
 
-_AT_ONCE = 2048  # texts that are sorted by length together, and lost if the work is interrupted
+Pooling = Literal["mean", "cls"]
+
+_PIECES = {"cpu": 1024, "cuda": 32_768}  # in a batch. On the CPU, its vectors stay in the cache.
 
 
 class SentenceEncoder(HubModel):
+    """Without a `pooling`, the model's own is used."""
+
+    def __init__(self, reference: str, pooling: Pooling | None = None) -> None:
+        super().__init__(reference)
+        self.pooling = pooling
+
     def embed(
         self, texts: Sequence[str], max_chunks: int, device: torch.device, store: bool
     ) -> Matrix:
@@ -27,7 +37,8 @@ class SentenceEncoder(HubModel):
         """
 
         def through(memo: Any, inputs: Sequence[str], compute: Any, step: str) -> Any:
-            settings, on_device = (step, self.name, self.version), partial(compute, device)
+            settings = step, self.name, self.version, *filter(None, [self.pooling])
+            on_device = partial(compute, device)
             return memo(
                 inputs, on_device, settings=settings, description=step, chunk=256, store=store
             )
@@ -46,7 +57,10 @@ class SentenceEncoder(HubModel):
                 f"Cut {len(cuts):,} of {len(texts):,} texts to the sentence encoder's max_chunks "
                 f"({max_chunks}), which leaves out {sum(cuts):,} word pieces"
             )
-        packed = b"".join(through(cached_bytes, chunks, self._encode, "Embedding texts"))
+        pieces = dict(sorted(zip(chunks, sizes, strict=True), key=itemgetter(1), reverse=True))
+        encode = partial(self._encode, pieces)
+        vectors = through(cached_bytes, list(pieces), encode, "Embedding texts")
+        packed = b"".join(map(dict(zip(pieces, vectors, strict=True)).__getitem__, chunks))
         means = scipy.sparse.csr_array((np.array(sizes, "f4"), np.arange(len(chunks)), bounds))
         return unit_rows(means @ np.frombuffer(packed, "<f4").reshape(len(chunks), -1))
 
@@ -61,19 +75,33 @@ class SentenceEncoder(HubModel):
                 firsts = range(0, max(1, len(spans)), room)
                 yield [(spans[n][0] if n else 0, min(room, len(spans) - n)) for n in firsts]
 
-    def _encode(self, device: torch.device, texts: list[str]) -> Iterator[bytes]:
-        model = self._model(device)
-        for first in range(0, len(texts), _AT_ONCE):
-            vectors = model.encode(texts[first : first + _AT_ONCE], show_progress_bar=False)
+    def _encode(
+        self, pieces: Mapping[str, int], device: torch.device, texts: list[str]
+    ) -> Iterator[bytes]:
+        """The texts come longest first, so a batch needs next to no padding."""
+        model, first = self._model(device), 0
+        while first < len(texts):
+            size = max(1, _PIECES[device.type] // (pieces[texts[first]] + 2))
+            vectors = model.encode(
+                texts[first : first + size], batch_size=size, show_progress_bar=False
+            )
+            first += size
             yield from map(np.ndarray.tobytes, unit_rows(vectors.astype("<f4")))
 
     def _model(self, device: torch.device) -> Any:
         with self.loading():
-            return _load(self.name, self.version, str(device))
+            return _load(self.name, self.version, self.pooling, str(device))
 
 
-@lru_cache(maxsize=1)
-def _load(name: str, revision: str, device: str) -> Any:
+@lru_cache(maxsize=4)
+def _load(name: str, revision: str, pooling: Pooling | None, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(name, revision=revision, device=device)
+    model = SentenceTransformer(name, revision=revision, device=device)
+    if pooling:
+        width = model[0].auto_model.config.hidden_size
+        model = SentenceTransformer(
+            modules=[model[0], type(model[1])(width, pooling)], device=device
+        )
+    quicken(model)
+    return model

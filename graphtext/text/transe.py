@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 import torch
 from pydantic import PositiveInt
@@ -15,7 +16,8 @@ from graphtext import progress
 from graphtext.errors import GraphtextError
 from graphtext.registry import register
 from graphtext.resources import upstream
-from graphtext.resources.files import digest, in_data_folder, locate
+from graphtext.resources.cache import cached
+from graphtext.resources.files import digest, file_digest, in_data_folder, locate
 from graphtext.text.glove import cached_table
 from graphtext.text.vectors import Matrix, Table, Vectors
 
@@ -34,16 +36,25 @@ class TransE(Vectors):
         self.triples, self.width, self.epochs = triples, width, epochs
 
     def resources(self) -> dict[str, str]:
-        return {self.triples or "NELL-995": digest(self._facts)}
+        return {self.triples or "NELL-995": self._digest}
 
     def load(self) -> Table:
-        key = "transe", digest(self._facts), self.width, self.epochs, MARGIN, LEARNING_RATE
+        key = "transe", self._digest, self.width, self.epochs, MARGIN, LEARNING_RATE
         return cached_table(key, self._train)
 
     @cached_property
+    def _path(self) -> Path | None:
+        return locate(self.triples) if self.triples else in_data_folder("nell995_triples.tsv.gz")
+
+    @cached_property
+    def _digest(self) -> str:
+        """Of the facts, in any order. They take a second to read, so it is kept for each file."""
+        source = file_digest(self._path) if self._path else digest(upstream.checksums("openke"))
+        return cached(f"digests/{source}", lambda p: p.write_text(digest(self._facts))).read_text()
+
+    @cached_property
     def _facts(self) -> list[list[str]]:
-        path = locate(self.triples) if self.triples else in_data_folder("nell995_triples.tsv.gz")
-        if path is None:
+        if (path := self._path) is None:
             return sorted(_download_nell())
         try:
             with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:

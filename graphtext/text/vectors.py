@@ -1,9 +1,10 @@
 """Vectors for words or entities, looked up by lower-case name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,8 @@ class Table:
     find: Callable[[str], int | None]
     """The row of a name, or None."""
     matrix: NDArray[Any]
+    names: Collection[str] | None = None
+    """All that `find` knows, if they can be listed."""
 
     @classmethod
     def of(cls, names: Iterable[str], matrix: NDArray[Any]) -> Self:
@@ -28,7 +31,7 @@ class Table:
         rows: dict[str, int] = {}
         for row, name in enumerate(names):
             rows.setdefault(name.lower(), row)
-        return cls(rows.get, matrix)
+        return cls(rows.get, matrix, rows)
 
 
 class Vectors(Part, ABC):
@@ -47,10 +50,10 @@ class Vectors(Part, ABC):
 
     def look_up(self, names: Sequence[str]) -> Matrix:
         """[names, width], with zeros for an unknown name."""
+        rows = list(map(self.table.find, names))
+        known = [position for position, row in enumerate(rows) if row is not None]
         found = np.zeros((len(names), self.table.matrix.shape[1]), np.float32)
-        for position, name in enumerate(names):
-            if (row := self.table.find(name)) is not None:
-                found[position] = self.table.matrix[row]
+        found[known] = self.table.matrix[[row for row in rows if row is not None]]
         return found
 
 
@@ -70,9 +73,8 @@ class SpacyVectors(Vectors):
 
     def load(self) -> Table:
         from spacy.strings import get_string_id
-        from spacy.vectors import Vectors as Store
 
-        store = Store().from_disk(pipeline_folder(self.pipeline) / "vocab", exclude=["strings"])
+        store = _store(pipeline_folder(self.pipeline).resolve(), pipeline_version(self.pipeline))
         rows = store.key2row
         if not rows:
             raise GraphtextError(
@@ -87,6 +89,13 @@ class SpacyVectors(Vectors):
             return None
 
         return Table(find, np.asarray(store.data))
+
+
+@lru_cache(maxsize=1)
+def _store(folder: Path, version: str) -> Any:
+    from spacy.vectors import Vectors as Store
+
+    return Store().from_disk(folder / "vocab", exclude=["strings"])
 
 
 def unit_rows(matrix: Matrix) -> Matrix:

@@ -54,10 +54,8 @@ class Gradient(Solver):
     """Epochs without improvement after which to stop; None to run them all."""
 
     def fit(self, model: Model, objective: Objective, task: Task) -> Fit:
-        training, snapshots = (
-            _Training(self, model, objective, task),
-            Snapshots(task.snapshot, task.device),
-        )
+        training = Training(self, model, objective, task)
+        snapshots = Snapshots(task.snapshot, task.device)
         if state := snapshots.restore():
             training.restore(state)
             progress.note(f"Resuming after epoch {training.epoch}")
@@ -70,7 +68,7 @@ class Gradient(Solver):
         return Fit(training.best, training.history, training.held_out())
 
 
-class _Training:
+class Training:
     """A training under way."""
 
     def __init__(self, settings: Gradient, model: Model, objective: Objective, task: Task) -> None:
@@ -112,7 +110,7 @@ class _Training:
         self.model.train()
         for number, draw in enumerate(draws):
             done = (self.epoch + (number + 0.5) / len(draws)) / settings.epochs
-            losses.append(self._step(draw, settings.lr * rate(settings.schedule, done)))
+            losses.append(self.step(draw, settings.lr * rate(settings.schedule, done)))
             advance(1 / len(draws))
         self.epoch += 1
         if self.epoch % settings.validate_every == 0 or self.epoch == settings.epochs:
@@ -140,11 +138,9 @@ class _Training:
         self.history = [Checkpoint(*point) for point in state["history"]]
         self.sampler.rng.bit_generator.state = state["sampler"]
 
-    def _step(self, draw: Draw, lr: float) -> float:
-        batches, size = (
-            self.sampler.inputs.batch(np.r_[draw.texts, draw.copies]),
-            self.settings.adversarial,
-        )
+    def step(self, draw: Draw, lr: float) -> float:
+        batches = self.sampler.inputs.batch(np.r_[draw.texts, draw.copies])
+        size = self.settings.adversarial
         for batch in batches.values():
             batch.features.requires_grad_(size > 0)
         self.optimiser.zero_grad()

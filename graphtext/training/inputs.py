@@ -1,6 +1,6 @@
 """Run a model over documents, a batch at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from graphtext import progress
 from graphtext.errors import GraphtextError
-from graphtext.graphs import Batch, Builder
+from graphtext.graphs import Batch, Source
 from graphtext.nn import Model
 from graphtext.text import Document
 from graphtext.training.buckets import buckets
@@ -26,10 +26,10 @@ class Inputs:
     TEXTS, TOKENS = 8192, 16384  # scored at once
 
     def __init__(
-        self, builders: Mapping[str, Builder], documents: Sequence[Document], device: torch.device
+        self, sources: Mapping[str, Source], documents: Sequence[Document], device: torch.device
     ) -> None:
         self._documents, self._device = documents, device
-        self._graphs = {name: each.transform(documents, device) for name, each in builders.items()}
+        self._graphs = {name: each.transform(documents, device) for name, each in sources.items()}
         self.lengths = np.max([graphs.lengths for graphs in self._graphs.values()], axis=0)
 
     def batch(self, rows: NDArray[Any]) -> dict[str, Batch]:
@@ -71,12 +71,20 @@ class Inputs:
             encoder.prime(torch.cat(seen))
 
     @torch.no_grad()
+    def run(
+        self, function: Callable[[dict[str, Batch]], Sequence[Tensor]], rows: NDArray[Any]
+    ) -> list[Tensor]:
+        """Each of the function's results, for all the rows in their order. There must be a row."""
+        chunks = list(buckets(np.arange(len(rows)), self.lengths[rows], self.TEXTS, self.TOKENS))
+        results = zip(*(function(self.batch(rows[chunk])) for chunk in chunks), strict=True)
+        order = torch.from_numpy(np.concatenate(chunks).argsort()).to(self._device)
+        return [torch.cat(parts).index_select(0, order) for parts in results]
+
     def _run(self, module: nn.Module, rows: NDArray[Any], width: int) -> Tensor:
+        if not len(rows):
+            return torch.empty(0, width, device=self._device)
         module.eval()
-        out = torch.empty(len(rows), width, device=self._device)
-        for chunk in buckets(np.arange(len(rows)), self.lengths[rows], self.TEXTS, self.TOKENS):
-            out[chunk] = module(self.batch(rows[chunk]))
-        return out
+        return self.run(lambda batches: [module(batches)], rows)[0]
 
 
 class _Reached(Exception):

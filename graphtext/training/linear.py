@@ -16,12 +16,14 @@ from graphtext.errors import GraphtextError
 from graphtext.nn import Model, Objective
 from graphtext.nn.parts import Layer
 from graphtext.registry import register
-from graphtext.training.adaptation import label_shift, self_train
+from graphtext.training.adaptation import Adaptation
 from graphtext.training.inputs import Inputs
-from graphtext.training.ridge import Ridge, sharpness
+from graphtext.training.ridge import Ridge, name_prior, sharpness, solve, with_ones
 from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
 
 FOLDS = 5
+REFITS = 10
+"""Folds on which the whole fit is repeated, adaptation included."""
 ADAPTED_TEXTS = 4096
 """Unlabelled texts that the head is adapted to."""
 
@@ -31,9 +33,9 @@ class _Candidate:
     choices: tuple[float, ...]
     penalty: float
     names: float
-    gram: Tensor
-    weights: Tensor
-    """[width + 1, classes], fitted on all labels."""
+    x: Tensor
+    prior: Tensor
+    """[width + 1, classes]: the weights that the penalty pulls towards."""
     factor: float
     """From scores to logits."""
     logits: Tensor
@@ -69,13 +71,28 @@ class Linear(Solver):
         labels = torch.tensor([*task.train_labels, *task.validation_labels])
         inputs = Inputs(task.builders, [*task.documents, *task.class_names], task.device)
         inputs.prime(model, len(task.documents))
+        best, logits = self._select(model, inputs, task, labels)
+        pool = np.arange(len(labels), len(task.documents))
+        sample = np.random.default_rng(task.seed).permutation(pool)[:ADAPTED_TEXTS]
+        unlabelled = with_ones(inputs.vectors(model, sample).cpu())
+        weights, adapted = _refit(
+            best, labels, Adaptation(unlabelled, self.shift, self.self_training)
+        )
+        weights /= model.head.scale
+        model.head.linear.load_state_dict({"weight": weights[:-1].T, "bias": weights[-1]})
+        loss = functional.cross_entropy(logits, labels).item()
+        point = Checkpoint(1, loss, loss, (logits.argmax(dim=1) == labels).double().mean().item())
+        held_out = HeldOut(labels, logits.float(), "cross-validation", adapted.float())
+        return Fit(point, [point], held_out, {"penalty": best.penalty, "names": best.names})
+
+    def _select(
+        self, model: Model, inputs: Inputs, task: Task, labels: Tensor
+    ) -> tuple[_Candidate, Tensor]:
+        """The best settings, and each fold's logits under those that the other folds prefer."""
         layers = [each for each in model.modules() if isinstance(each, Layer) and each.choices]
-        # Each fold is scored under the settings that the others prefer, to keep the estimate fair.
-        folds = labels.argsort(stable=True).argsort() % FOLDS
-        winners: list[_Candidate] = []
-        for choices in progress.track(
-            list(product(*(each.choices for each in layers))), "Cross-validating"
-        ):
+        folds, winners = _folds(labels, FOLDS), list[_Candidate]()
+        grid = list(product(*(each.choices for each in layers)))
+        for choices in progress.track(grid, "Cross-validating"):
             _choose(layers, choices)
             x = inputs.vectors(model, np.arange(len(labels))).cpu()
             names = inputs.vectors(model, len(task.documents) + np.arange(len(task.class_names)))
@@ -84,48 +101,45 @@ class Linear(Solver):
                 [rival.losses.sum() - functional.pad(rival.losses, (0, 1)) for rival in rivals]
             )
             winners = [rivals[number] for number in totals.argmin(dim=0)]
-        best = winners[FOLDS]
-        held_out = torch.stack([each.logits for each in winners])[folds, torch.arange(len(labels))]
-        _choose(layers, best.choices)
-        pool = np.arange(len(labels), len(task.documents))
-        sample = np.random.default_rng(task.seed).permutation(pool)[:ADAPTED_TEXTS]
-        weights = self._adapted(best, inputs.vectors(model, sample).cpu()) / model.head.scale
-        model.head.linear.load_state_dict({"weight": weights[:-1].T, "bias": weights[-1]})
-        loss = functional.cross_entropy(held_out, labels).item()
-        point = Checkpoint(1, loss, loss, (held_out.argmax(dim=1) == labels).double().mean().item())
-        settings = {"penalty": best.penalty, "names": best.names}
-        return Fit(point, [point], HeldOut(labels, held_out.float(), "cross-validation"), settings)
+        _choose(layers, winners[FOLDS].choices)
+        logits = torch.stack([each.logits for each in winners])[folds, torch.arange(len(labels))]
+        return winners[FOLDS], logits
 
     def _candidates(
         self, choices: tuple[float, ...], x: Tensor, names: Tensor, labels: Tensor, folds: Tensor
     ) -> Iterator[_Candidate]:
         ridge, one_hot = Ridge(x), functional.one_hot(labels, len(names)).double()
-        # Names are all short phrases, so only their differences tell the classes apart.
-        prior = functional.normalize(names - names.mean(dim=0), eps=1e-3).T.double()
-        guesses = x.double() @ prior
-        scale = 1 / guesses.norm(dim=1).square().mean().sqrt().clamp(min=1e-3)
+        guesses = with_ones(x) @ (prior := name_prior(x, names))
         for penalty, lean in product(self.penalties, self.names):
-            targets = one_hot - lean * scale * guesses
-            scores = one_hot - ridge.left_out_errors(targets, penalty)
-            weights = ridge.weights(targets, penalty) + functional.pad(
-                lean * scale * prior, (0, 0, 0, 1)
-            )
+            scores = one_hot - ridge.left_out_errors(one_hot - lean * guesses, penalty)
             factor = sharpness(scores, labels)
             losses = functional.cross_entropy(factor * scores, labels, reduction="none")
             by_fold = folds.bincount(losses, minlength=FOLDS)
             yield _Candidate(
-                choices, penalty, lean, ridge.gram, weights, factor, factor * scores, by_fold
+                choices, penalty, lean, x, lean * prior, factor, factor * scores, by_fold
             )
 
-    def _adapted(self, best: _Candidate, x: Tensor) -> Tensor:
-        """The head's weights, once it has seen the unlabelled vectors x."""
-        logits = best.factor * (x.double() @ best.weights[:-1] + best.weights[-1])
-        offsets, weights = label_shift(best.logits, logits) * self.shift, best.weights
-        if len(x) and self.self_training:
-            curvature = best.gram + best.penalty * torch.eye(len(best.gram))
-            guesses = (2 * (logits + offsets)).softmax(dim=1)
-            weights = self_train(weights, curvature, x, guesses, self.self_training)
-        return best.factor * weights + functional.pad(offsets[None], (0, 0, len(weights) - 1, 0))
+
+def _refit(best: _Candidate, labels: Tensor, adapt: Adaptation) -> tuple[Tensor, Tensor]:
+    """The head's weights from all labels, and each text's logits from a fit without its fold."""
+    x, folds = with_ones(best.x), _folds(labels, REFITS)
+    errors = functional.one_hot(labels, best.prior.shape[1]) - x @ best.prior
+    curvature, pull = x.T @ x + best.penalty * torch.eye(x.shape[1]), x.T @ errors
+
+    def without(out: Tensor) -> Tensor:
+        own = curvature - x[out].T @ x[out]
+        weights = best.prior + solve(own, pull - x[out].T @ errors[out])
+        return adapt(weights, own, best.factor, best.logits[~out])
+
+    logits = torch.empty_like(best.logits)
+    for fold in folds.unique():
+        logits[folds == fold] = x[folds == fold] @ without(folds == fold)
+    return without(folds < 0), logits
+
+
+def _folds(labels: Tensor, count: int) -> Tensor:
+    """Each has its share of each class."""
+    return labels.argsort(stable=True).argsort() % count
 
 
 def _choose(layers: list[Layer], choices: tuple[float, ...]) -> None:

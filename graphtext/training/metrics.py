@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
 
@@ -40,6 +41,13 @@ def score(truth: Sequence[Any], predicted: Sequence[Any]) -> Scores:
     )
     accuracy = accuracy_score(truth, predicted)
     return Scores(accuracy=accuracy, precision=precision, recall=recall, f1=f1)
+
+
+def evaluate_counts(confusion: Any, classes: Sequence[Any]) -> Evaluation:
+    """From a confusion matrix."""
+    cells = np.repeat(np.arange(np.size(confusion)), np.ravel(confusion))
+    truth, predicted = np.divmod(cells, len(classes))
+    return evaluate(truth.tolist(), predicted.tolist(), classes)
 
 
 def evaluate(truth: Sequence[int], predicted: Sequence[int], classes: Sequence[Any]) -> Evaluation:

@@ -10,27 +10,38 @@ class Ridge:
     """min |[x, 1] w - targets|^2 + penalty |w|^2. One decomposition serves every fit on x."""
 
     def __init__(self, x: Tensor) -> None:
-        self._x = functional.pad(x.double(), (0, 1), value=1.0)
-        self.gram = self._x.T @ self._x
+        ones = with_ones(x)
         if len(x) <= x.shape[1]:
-            self._values, vectors = torch.linalg.eigh(self._x @ self._x.T)
+            self._values, vectors = torch.linalg.eigh(ones @ ones.T)
             self._left = vectors * self._values.clamp(min=0).sqrt()
         else:
-            self._values, vectors = torch.linalg.eigh(self.gram)
-            self._left = self._x @ vectors
+            self._values, vectors = torch.linalg.eigh(ones.T @ ones)
+            self._left = ones @ vectors
         self._squares = self._left.square()
 
     def left_out_errors(self, targets: Tensor, penalty: float) -> Tensor:
         """Each row's target, less its prediction by a fit on all the other rows."""
         shrink = 1 / (self._values + penalty)
-        return self._errors(targets, penalty) / (1 - self._squares @ shrink)[:, None]
+        errors = targets - self._left @ (self._left.T @ targets * shrink[:, None])
+        return errors / (1 - self._squares @ shrink)[:, None]
 
-    def weights(self, targets: Tensor, penalty: float) -> Tensor:
-        """[width + 1, outputs], with the intercept last."""
-        return self._x.T @ self._errors(targets, penalty) / penalty
 
-    def _errors(self, targets: Tensor, penalty: float) -> Tensor:
-        return targets - self._left @ (self._left.T @ targets / (self._values + penalty)[:, None])
+def with_ones(x: Tensor) -> Tensor:
+    """In float64, with a column for the intercept."""
+    return functional.pad(x.double(), (0, 1), value=1.0)
+
+
+def solve(curvature: Tensor, right: Tensor) -> Tensor:
+    """For a positive definite matrix."""
+    return torch.cholesky_solve(right, torch.linalg.cholesky(curvature))
+
+
+def name_prior(x: Tensor, names: Tensor) -> Tensor:
+    """[width + 1, classes]: weights that point at the classes' names, with scores of length 1."""
+    # Names are all short phrases, so only their differences tell the classes apart.
+    prior = functional.normalize(names - names.mean(dim=0), eps=1e-3).T.double()
+    length = (x.double() @ prior).norm(dim=1).square().mean().sqrt().clamp(min=1e-3)
+    return functional.pad(prior / length, (0, 0, 0, 1))
 
 
 def sharpness(scores: Tensor, labels: Tensor) -> float:

@@ -50,6 +50,8 @@ class HeldOut:
     labels: Tensor
     logits: Tensor
     method: str
+    final: Tensor | None = None
+    """Logits with any later steps of the fit too, if `logits` leaves some out."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ def test_help_loads_nothing_heavy():
 
 
 def test_run_prints_scores_and_keeps_progress_off_standard_output():
-    result = invoke("run", toy.RECIPE, "--all-variants", "--set", "solver.epochs=3", "--out", "out")
+    chosen = [f"--variant={name}" for name in ("full", "no_knowledge", "inductive")]
+    result = invoke("run", toy.RECIPE, *chosen, "--set", "solver.epochs=3", "--out", "out")
     variants = json.loads(Path("out/results.json").read_text())["variants"]
     assert list(variants) == ["full", "no_knowledge", "inductive"]
     for variant in variants.values():
@@ -43,7 +44,8 @@ def test_show_prints_the_resolved_recipe():
 
 
 def test_check_downloads_nothing():
-    assert "full, no_knowledge, as_published, inductive" in invoke("check", "misl_ohsumed").stdout
+    listed = invoke("check", "misl_ohsumed").stdout
+    assert all(part in listed for part in ("as_published, inductive", "bert_avg", "Studies: views"))
     assert not Path("cache").exists()
 
 

@@ -1,34 +1,15 @@
-import csv
-import io
 import json
 import tracemalloc
 from pathlib import Path
 
 import openpyxl
 import pytest
-from click.testing import CliRunner
 
 import graphtext.data
-from graphtext.cli import main
-from graphtext.labelling import prediction
+from graphtext.labelling import chunks
 
 import toy
-
-
-def invoke(*arguments, status=0, **options):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def write(name, rows):
-    with Path(name).open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-    return name
-
-
-def table(output):
-    return list(csv.DictReader(io.StringIO(output.removeprefix("\ufeff"))))
+from toy import invoke, table, write
 
 
 @pytest.fixture
@@ -134,7 +115,7 @@ def test_texts_in_another_language_draw_a_warning(model):
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
 def test_predict_streams(model, monkeypatch, suffix):
-    monkeypatch.setattr(prediction, "_ROWS", 200)
+    monkeypatch.setattr(chunks, "ROWS", 200)
     line = '{"text": "tax", "pad": "%s"}\n' if suffix == ".jsonl" else "tax,%s\n"
     peaks = []
     for rows in (2500, 7500):

@@ -9,7 +9,7 @@ from graphtext.graphs.cooccurrence import Cooccurrence
 from graphtext.graphs.lsa import lsa_vectors
 from graphtext.graphs.semantic import EncoderEdges, similar_pairs
 from graphtext.graphs.syntax import Syntax
-from graphtext.graphs.tfidf import term_counts
+from graphtext.graphs.tfidf import positions, term_counts
 from graphtext.graphs.tokens import Tokens
 
 import toy
@@ -61,7 +61,8 @@ def test_an_encoder_gives_each_word_a_vector_however_long_the_text():
 
 def test_lsa_places_words_that_share_texts_together():
     texts = [["tax", "levy"], ["tax", "levy"], ["loan", "bank"], ["loan", "bank"], ["bank"]]
-    vectors = lsa_vectors(term_counts(texts, ["tax", "levy", "loan", "bank"]), np.ones(4), 9)
+    counts = term_counts(texts, positions(["tax", "levy", "loan", "bank"]), 4)
+    vectors = lsa_vectors(counts, np.ones(4), 9)
     tax, levy, loan, _ = vectors
     assert vectors.shape == (4, 9)
     assert tax @ levy > 0.99 > 0 > tax @ loan

@@ -4,7 +4,8 @@ import torch
 
 from graphtext import Batch, ops
 from graphtext._dgl import dgl
-from graphtext.nn.gcn import GCN, propagation
+from graphtext.nn.gcn import GCN
+from graphtext.nn.propagation import propagation
 from graphtext.nn.readouts import TfidfReadout
 from graphtext.registry import registry
 

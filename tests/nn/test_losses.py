@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from graphtext.nn import Head, Objective, Step
 from graphtext.nn.hard_aware import HardAware
-from graphtext.nn.neighborhood import Neighborhood, reliable_pairs
+from graphtext.nn.neighborhood import Neighborhood, neighbourhoods
 from graphtext.nn.sample_invariant import SampleInvariant
 
 
@@ -47,10 +47,19 @@ def test_sample_invariant_by_hand():
 
 
 def test_pairs_in_one_component_without_an_edge_are_neither():
-    positive, negative = reliable_pairs(at_angles(0.0, 10, 25, 120, 130), k=1)
-    assert positive.triu().nonzero().tolist() == [[0, 1], [1, 2], [3, 4]]
-    assert negative.triu().nonzero().tolist() == [[i, j] for i in (0, 1, 2) for j in (3, 4)]
-    assert torch.equal(positive, positive.T)
+    z = at_angles(0.0, 10, 25, 120, 130).requires_grad_()
+    edges, component = neighbourhoods(z.detach(), k=1)
+    assert sorted(edges.T.tolist()) == [[0, 1], [1, 0], [1, 2], [2, 1], [3, 4], [4, 3]]
+    assert component.tolist() == [0, 0, 0, 1, 1]
+    positive = torch.zeros(5, 5).index_put(tuple(edges), torch.ones(()))
+    unit = torch.nn.functional.normalize(z)
+    e = (unit @ unit.T / 0.5).exp()
+    counted = positive + (component[:, None] != component)
+    expected = -((e * positive).sum(dim=1) / (e * counted).sum(dim=1)).log().mean()
+    found = unprojected(Neighborhood(2, width=2))(Step(z, z, None, None))
+    torch.testing.assert_close(
+        (found, torch.autograd.grad(found, z)), (expected, torch.autograd.grad(expected, z))
+    )
 
 
 def test_neighborhood_by_hand():

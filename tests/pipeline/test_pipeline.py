@@ -71,7 +71,7 @@ def test_a_saved_model_predicts_the_same_in_a_new_process():
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"x"), "damaged"),
         (lambda folder: (folder / "recipe.yaml").write_text("seeds: 1"), "damaged"),
         (lambda folder: (folder / "graphs.safetensors").unlink(), "damaged"),
-        (lambda folder: (folder / "model.json").write_text('{"format": 2}'), "newer graphtext"),
+        (lambda folder: (folder / "model.json").write_text('{"format": 99}'), "newer graphtext"),
         (lambda _: Path("own.txt").write_text("tax 2 1\nloan 1 2"), "another version of own.txt"),
     ],
 )

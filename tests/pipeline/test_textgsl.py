@@ -77,7 +77,7 @@ def run(out):
 
 
 def test_an_interrupted_training_resumes_from_its_last_epoch(monkeypatch):
-    straight, run_epoch, epochs = run("straight"), gradient._Training.run_epoch, []
+    straight, run_epoch, epochs = run("straight"), gradient.Training.run_epoch, []
 
     def interrupted(training, advance):
         epochs.append(training.epoch)
@@ -86,7 +86,7 @@ def test_an_interrupted_training_resumes_from_its_last_epoch(monkeypatch):
         run_epoch(training, advance)
 
     monkeypatch.setattr(snapshots, "INTERVAL", 0)
-    monkeypatch.setattr(gradient._Training, "run_epoch", interrupted)
+    monkeypatch.setattr(gradient.Training, "run_epoch", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run("resumed")
     assert run("resumed") == straight

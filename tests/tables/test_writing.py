@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from graphtext import GraphtextError
 from graphtext.tables import Options, check_output, open_table, write_table
 
-NAMES = ["predicted", "confidence"]
+ADDED = {"predicted": str, "confidence": float}
+NAMES = list(ADDED)
 SOURCE = 'Review\r\nid;text\r\n00007;"Café; ""NA""\nnext"\r\n;\r\nNA;=1+1\r\n-5;@home\r\n'
 CELLS = [["00007", 'Café; "NA"\nnext'], ["", ""], ["NA", "=1+1"], ["-5", "@home"]]
 
@@ -23,7 +24,7 @@ def copy(source, out, content=None, answer=("01", 0.5), **options):
     if content is not None:
         Path(source).write_bytes(content.encode())
     with open_table(Path(source), Options(**options)) as table:
-        write_table(Path(out), table, NAMES, ((row, answer) for row in table.rows()))
+        write_table(Path(out), table, ADDED, ((row, answer) for row in table.rows()))
     return Path(out)
 
 
@@ -97,7 +98,7 @@ def test_a_failed_write_leaves_the_earlier_file_whole(suffix):
     out = copy("t.csv", f"o{suffix}", SOURCE)
     before, names = out.read_bytes(), set(Path().iterdir())
     with open_table(Path("t.csv")) as table, pytest.raises(OSError, match="disk full"):
-        write_table(out, table, NAMES, failing(table))
+        write_table(out, table, ADDED, failing(table))
     assert (out.read_bytes(), set(Path().iterdir())) == (before, names)
 
 

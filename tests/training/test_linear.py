@@ -5,8 +5,9 @@ from sklearn.linear_model import Ridge as StockRidge
 
 from graphtext import Classifier, GraphtextError
 from graphtext.nn.document_graph import DocumentGraph
-from graphtext.training.adaptation import label_shift, self_train
-from graphtext.training.ridge import Ridge
+from graphtext.training import Inputs
+from graphtext.training.adaptation import Adaptation, label_shift
+from graphtext.training.ridge import Ridge, with_ones
 
 import toy
 
@@ -17,7 +18,6 @@ def test_ridge_equals_scikit_learns_with_each_row_left_out(rows):
     x, y = torch.randn(rows, 6), torch.randn(rows, 2).double()
     padded, stock = np.c_[x.double(), np.ones(rows)], StockRidge(0.7, fit_intercept=False)
     ridge = Ridge(x)
-    assert ridge.weights(y, 0.7).numpy() == pytest.approx(stock.fit(padded, y).coef_.T)
     for row, error in enumerate(ridge.left_out_errors(y, 0.7)):
         stock.fit(np.delete(padded, row, 0), np.delete(y.numpy(), row, 0))
         assert (y[row] - error).numpy() == pytest.approx(stock.predict(padded[[row]])[0])
@@ -26,12 +26,25 @@ def test_ridge_equals_scikit_learns_with_each_row_left_out(rows):
 def test_self_training_equals_a_weighted_fit_on_all_the_rows_at_the_earlier_spread():
     torch.manual_seed(0)
     x, y = torch.randn(45, 6), torch.randn(45, 3).double()
-    ridge, padded = Ridge(x[:5]), np.c_[x.double(), np.ones(45)]
-    before = ridge.weights(y[:5], 0.7)
-    after = self_train(before, ridge.gram + 0.7 * torch.eye(7), x[5:], y[5:], worth=2).numpy()
+    ones = with_ones(x)
+    curvature, padded = ones[:5].T @ ones[:5] + 0.7 * torch.eye(7), ones.numpy()
+    before = torch.linalg.solve(curvature, ones[:5].T @ y[:5])
+    y[5:] = (2 * ones[5:] @ before).softmax(dim=1)
+    after = Adaptation(ones[5:], shift=False, worth=2)(before, curvature, 1, y[:5]).numpy()
     expected = StockRidge(0.7, fit_intercept=False).fit(padded, y, [1] * 5 + [0.05] * 40).coef_.T
     spread = [(padded[5:] @ weights).var(axis=1).mean() for weights in (before.numpy(), expected)]
     assert after == pytest.approx(expected * (spread[0] / spread[1]) ** 0.5, abs=1e-6)
+
+
+def test_the_head_is_a_ridge_fit_on_all_the_labels():
+    plain = "solver={penalties: [0.7], names: [0], shift: false, self_training: 0}"
+    texts, labels = zip(*((row.text, row.label) for row in toy.TRAIN), strict=True)
+    pipeline = Classifier(toy.DEFAULT, settings=[plain]).fit(texts, labels).pipeline_
+    inputs = Inputs(pipeline.builders, pipeline.annotate(texts), pipeline.device)
+    x = with_ones(inputs.vectors(pipeline.model, np.arange(30)))
+    scores = StockRidge(0.7, fit_intercept=False).fit(x, np.eye(3).repeat(10, 0)).predict(x)
+    logits = pipeline.read_texts(texts).logits.numpy()
+    assert logits / logits.max() == pytest.approx(scores / scores.max(), abs=1e-4)
 
 
 def test_label_shift_by_hand():

@@ -1,0 +1,1 @@
+"""Measure models and kernels. `kernels` needs neither spaCy nor a network."""

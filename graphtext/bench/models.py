@@ -1,0 +1,160 @@
+"""What it costs to label texts with a recipe. Weights make no difference, so none are learned."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from torch import nn
+
+from graphtext import progress
+from graphtext.bench.flops import count_flops
+from graphtext.bench.machine import peak_memory
+from graphtext.bench.timing import interleaved, timed
+from graphtext.data import Example
+from graphtext.errors import GraphtextError
+from graphtext.nn import Model, Objective
+from graphtext.pipeline import Pipeline
+from graphtext.recipe import Recipe
+from graphtext.recipe.spec import specs_in
+from graphtext.resources import memo
+from graphtext.text.language import detect_language
+from graphtext.training import Checkpoint, Fit, HeldOut, Inputs, Solver, Task
+from graphtext.workers import Failure, Processes
+
+LABELLED = 128  # of the texts that the graphs are built from
+SINGLES, TURN = 100, 10  # texts that are timed one by one, in all and in a row
+
+
+@dataclass(frozen=True)
+class Speed:
+    median: float
+    p95: float
+    """Seconds for one text alone."""
+    throughput: float
+    """Texts a second, in a batch."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    parameters: int
+    """Those of pretrained encoders included. Tables of word vectors are not parameters."""
+    trainable: int
+    flops: float
+    """For a text."""
+    model: Speed
+    """From annotated texts: graphs, encoders and the head."""
+    raw: Speed
+    memory: int
+    """The peak bytes of a process that loads the model and labels one batch."""
+    gpu_memory: int | None
+
+
+def split(examples: Sequence[Example], batch: int) -> tuple[list[Example], list[str]]:
+    """The corpus, and texts to time that are not in it. They are at most a third of the data."""
+    shuffled, size = Random(0).sample(list(examples), len(examples)), min(batch, len(examples) // 3)
+    if not size:
+        raise GraphtextError("The data set needs at least three texts.")
+    return shuffled[size:], [example.text for example in shuffled[:size]]
+
+
+def measure(
+    recipes: Mapping[str, Recipe],
+    corpus: Sequence[Example],
+    texts: Sequence[str],
+    device: str | None,
+    rounds: int = 5,
+) -> dict[str, Cost]:
+    pipelines = {name: _untrained(recipe, corpus, device) for name, recipe in recipes.items()}
+    with progress.task("Measuring memory"):
+        memories = {name: _memory(name, each, texts) for name, each in pipelines.items()}
+    batches: dict[tuple[str, str], Callable[[], object]] = {}
+    singles: dict[tuple[str, str], list[Callable[[], object]]] = {}
+    with progress.task("Timing"), progress.silenced(), memo.bypassed():
+        for name, pipeline in pipelines.items():
+            documents = list(pipeline.annotator.annotate(texts, pipeline.needs))
+            for stage, inputs in ("model", documents), ("raw", texts):
+                call: Callable[..., object] = (
+                    pipeline.predict_proba if stage == "raw" else pipeline.probabilities
+                )
+                batches[name, stage] = partial(call, inputs)
+                singles[name, stage] = [partial(call, [each]) for each in inputs[:SINGLES]]
+        seconds, latencies = interleaved(batches, rounds), _latencies(singles)
+        speeds = {
+            key: Speed(np.median(each), np.percentile(each, 95), len(texts) / seconds[key])
+            for key, each in latencies.items()
+        }
+        return {
+            name: Cost(
+                _parameters(pipeline.model, batches[name, "model"]),
+                sum(each.numel() for each in pipeline.model.parameters() if each.requires_grad),
+                count_flops(batches[name, "model"]) / len(texts),
+                speeds[name, "model"],
+                speeds[name, "raw"],
+                *memories[name],
+            )
+            for name, pipeline in pipelines.items()
+        }
+
+
+class _NoTraining(Solver):
+    def fit(self, model: Model, objective: Objective, task: Task) -> Fit:
+        if any(hasattr(each, "prime") for each in model.modules()):
+            Inputs(task.builders, task.documents, task.device).prime(model, len(task.documents))
+        labels, point = torch.tensor(task.train_labels), Checkpoint(0, 0, 0, 0)
+        logits = torch.zeros(len(labels), model.head.linear.out_features)
+        return Fit(point, [point], HeldOut(labels, logits, "no training"))
+
+
+def _untrained(recipe: Recipe, corpus: Sequence[Example], device: str | None) -> Pipeline:
+    texts = [example.text for example in corpus]
+    pipeline = Pipeline(recipe.in_language(recipe.text.language or detect_language(texts)), device)
+    solver = _NoTraining()
+    solver.max_unlabelled, pipeline.solver = pipeline.solver.max_unlabelled, solver
+    one_of_each = {example.label: example for example in corpus}.values()
+    labelled = list(dict.fromkeys([*corpus[:LABELLED], *one_of_each]))
+    # With a vector for each text and nothing to store, a model has no use for more texts.
+    reads_corpus = any(builder.learns for builder in pipeline.builders.values())
+    primes = any(hasattr(spec.part, "prime") for spec in specs_in(recipe))
+    with progress.hushed():
+        pipeline.fit(labelled, [], texts[LABELLED:] if reads_corpus or primes else [])
+    return pipeline
+
+
+def _latencies(
+    singles: Mapping[tuple[str, str], Sequence[Callable[[], object]]],
+) -> dict[tuple[str, str], list[float]]:
+    latencies: dict[tuple[str, str], list[float]] = {key: [] for key in singles}
+    for first in range(0, max(map(len, singles.values())), TURN):
+        for key, calls in singles.items():
+            calls[0]()  # The other contestants have had the processor's caches.
+            latencies[key] += map(timed, calls[first : first + TURN])
+    return latencies
+
+
+def _parameters(model: Model, call: Callable[[], object]) -> int:
+    """Builders may hold pretrained encoders, so every module that runs is counted."""
+    modules: set[nn.Module] = {model}
+    with nn.modules.module.register_module_forward_pre_hook(lambda each, _: modules.add(each)):
+        call()
+    return sum(each.numel() for each in {p for module in modules for p in module.parameters()})
+
+
+def _memory(name: str, pipeline: Pipeline, texts: Sequence[str]) -> tuple[int, int | None]:
+    with tempfile.TemporaryDirectory() as folder:
+        pipeline.save(folder)
+        job = partial(_label_once, Path(folder), list(texts), str(pipeline.device))
+        ((_, peaks),) = Processes(1).run({name: job})
+    if isinstance(peaks, Failure):
+        raise GraphtextError(f"{name} could not be loaded and run: {peaks.message}")
+    return peaks
+
+
+def _label_once(folder: Path, texts: list[str], device: str) -> tuple[int, int | None]:
+    with memo.bypassed():
+        Pipeline.load(folder, device).predict_proba(texts)
+    return peak_memory(), None if device == "cpu" else torch.cuda.max_memory_allocated(device)

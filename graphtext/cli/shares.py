@@ -1,0 +1,45 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from graphtext.cli import options
+
+if TYPE_CHECKING:
+    from graphtext.tables import Options
+
+
+@click.command()
+@click.argument("model", type=Path)
+@click.argument("file", type=Path)
+@options.text
+@options.style
+@options.reading
+@options.device
+@options.plugins
+def shares(
+    model: Path,
+    file: Path,
+    text: tuple[str, ...],
+    style: str,
+    as_json: bool,
+    reading: "Options",
+    device: str | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """Estimate each class's share of FILE, corrected for the errors of MODEL."""
+    from graphtext import labelling, tables
+    from graphtext.classifier import Classifier
+    from graphtext.plugins import load_parts
+    from graphtext.report import scores
+
+    load_parts(plugins)
+    classifier = Classifier.load(model, device)
+    seen = classifier.card_.data.text_columns
+    with tables.open_table(file, replace(reading, names=text or seen)) as table:
+        columns = tables.text_columns(table, text, seen)
+        labelling.describe(table, columns)
+        tally = labelling.tally(classifier, table, columns)
+    title = f"{file.name}: class shares among {tally.texts:,} texts"
+    options.print_sheet(scores.shares(tally.shares(), title), style, as_json)

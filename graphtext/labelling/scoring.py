@@ -1,0 +1,51 @@
+"""A classifier over a whole table: its scores, and the classes' shares."""
+
+from collections.abc import Sequence
+
+from graphtext import progress, trust
+from graphtext.classifier import Classifier
+from graphtext.errors import GraphtextError
+from graphtext.labelling.chunks import chunks, read, table_chunks
+from graphtext.labelling.examples import Examples
+from graphtext.tables import Table
+from graphtext.tables.cells import folded
+from graphtext.training.metrics import Evaluation, evaluate
+
+
+def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
+    """A label that the model does not know counts as a mistake."""
+    pairs = [(t, label) for t, label in zip(examples.texts, examples.labels, strict=True) if label]
+    if not pairs:
+        raise GraphtextError("No row has both a text and a label, so there is nothing to score.")
+    texts, labels = zip(*pairs, strict=True)
+    classes = [str(label) for label in classifier.classes_]
+    known = set(map(folded, classes))
+    if known.isdisjoint(map(folded, labels)):
+        raise GraphtextError(
+            f"No label in the file, such as {labels[0]!r}, is one of the model's classes, such as "
+            f"{classes[0]!r}. Name the right column with --label."
+        )
+    if unknown := sorted({label for label in labels if folded(label) not in known}):
+        progress.note(
+            f"The model has no class for {', '.join(map(repr, unknown[:10]))}, "
+            "so those rows count as wrong"
+        )
+    classes += unknown
+    place = {folded(name): n for n, name in enumerate(classes)} | {
+        name: n for n, name in enumerate(classes)
+    }
+    predicted = [
+        best
+        for chunk in progress.track(list(chunks(texts, len)), "Labelling")
+        for best in read(classifier, chunk).logits.argmax(dim=1).tolist()
+    ]
+    return evaluate(
+        [place.get(label, place[folded(label)]) for label in labels], predicted, classes
+    )
+
+
+def tally(classifier: Classifier, table: Table, columns: Sequence[int]) -> trust.Tally:
+    total = trust.Tally(classifier.pipeline_)
+    for _, texts in table_chunks(table, columns):
+        total.add(read(classifier, list(filter(None, texts))).logits)
+    return total

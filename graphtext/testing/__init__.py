@@ -1,0 +1,46 @@
+"""The conformance checks that every built-in part passes. They download nothing themselves."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from graphtext import progress
+from graphtext.plugins import load_parts
+from graphtext.recipe.binder import Binder
+from graphtext.recipe.problems import Problems
+from graphtext.recipe.spec import Spec
+from graphtext.registry import Part, registry
+from graphtext.testing import builders, layers, others
+
+__all__ = ["check"]
+
+_CHECKS: dict[str, Callable[[Any], None]] = {
+    "builder": builders.check_builder,
+    "edges": builders.check_edges,
+    "encoder": layers.check_layer,
+    "fusion": layers.check_layer,
+    "readout": layers.check_layer,
+    "loss": layers.check_loss,
+    "annotator": others.check_annotator,
+    "vectors": others.check_vectors,
+    "linker": others.check_linker,
+    "augmenter": others.check_augmenter,
+    "dataset": others.check_dataset,
+    "split": others.check_split,
+    "solver": others.check_solver,
+}
+
+
+def check(part: type[Part], **options: Any) -> None:
+    """Raise an AssertionError that names the first rule that a registered part breaks.
+
+    `options` are as a recipe would give them.
+    """
+    load_parts()
+    name = registry(part.kind).name_of(part)
+    spec = Binder(problems := Problems()).bind(Spec[part], {"type": name, **options})  # type: ignore[valid-type]
+    problems.raise_any(f"The {part.kind} {name}")
+    with torch.random.fork_rng(devices=[]), progress.silenced():
+        torch.manual_seed(0)
+        _CHECKS[part.kind](spec)

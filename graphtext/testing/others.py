@@ -1,0 +1,94 @@
+"""Checks for the kinds of part that hold no graph and no layer."""
+
+import copy
+from random import Random
+
+import numpy as np
+from torch import nn
+
+from graphtext.data import Dataset, Example, Split
+from graphtext.graphs.topics import Topics
+from graphtext.nn import Branch, Head, Model, Objective
+from graphtext.nn.cross_entropy import CrossEntropy
+from graphtext.recipe import Spec
+from graphtext.testing import samples
+from graphtext.testing.samples import CLASSES, CPU, HashedVectors, require
+from graphtext.text import Annotator, Augmenter, Linker, Vectors
+from graphtext.training import Solver, Task
+
+_INDEPENDENT = "Batch independence: a text's result depends on the texts beside it."
+
+
+def check_annotator(spec: Spec[Annotator]) -> None:
+    annotator = spec.build(text_language="en")
+    texts = [document.text for document in samples.new_documents()]
+    documents = list(annotator.annotate(texts, set()))
+    require([each.text for each in documents] == texts, "Shapes: one document for each text.")
+    require(all(len(d.words) == len(d.content) for d in documents), "Shapes: a flag for each word.")
+    require(not documents[0].words, "Empty input: an empty text has no words.")
+    require(
+        [d for text in texts for d in annotator.annotate([text], set())] == documents, _INDEPENDENT
+    )
+
+
+def check_vectors(spec: Spec[Vectors]) -> None:
+    words = ["tax", "loan", "", "qzxwv"]
+    first, second = (spec.build().look_up(words) for _ in range(2))
+    require(np.isfinite(first).all(), "Empty input: vectors must be finite.")
+    require(np.array_equal(first, second), "Save and load: vectors must be the same each time.")
+
+
+def check_linker(spec: Spec[Linker]) -> None:
+    linker, documents = spec.build(vectors=HashedVectors()), samples.new_documents()
+    links = linker.link(documents)
+    require(len(links) == len(documents), "Shapes: one list of entities for each text.")
+    require([linker.link([each])[0] for each in documents] == links, _INDEPENDENT)
+    entities = [name for names in links for name in names]
+    vectors = linker.embed(entities)
+    require(vectors.ndim == 2 and len(vectors) == len(entities), "Shapes: [entities, width].")
+    require(linker.embed([]).shape == (0, vectors.shape[1]), "Empty input: [0, width] for none.")
+
+
+def check_augmenter(spec: Spec[Augmenter]) -> None:
+    augmenter = spec.build(vectors=HashedVectors(), annotate=samples.annotate)
+    augmenter.fit(documents := [*samples.corpus().documents, *samples.new_documents()])
+    for document in documents:
+        before = copy.deepcopy(document)
+        first, second = (augmenter(document, Random(0)) for _ in range(2))
+        require(document == before, "An augmenter must leave the document as it was.")
+        require(first == second, "An augmenter must take all its randomness from `rng`.")
+        sizes = (
+            {len(x) for x in (first.words, first.content, first.tags, first.heads)}
+            if first
+            else {0}
+        )
+        require(len(sizes) == 1, "Shapes: each layer needs an entry for each word. See `keep`.")
+
+
+def check_dataset(spec: Spec[Dataset]) -> None:
+    first, second = (spec.build().examples() for _ in range(2))
+    require(len({example.label for example in first}) > 1, "A data set needs two classes.")
+    require(first == second, "A data set must have the same rows each time.")
+
+
+def check_split(spec: Spec[Split]) -> None:
+    examples = [Example(str(n), str(n % CLASSES), "train" if n % 5 else "test") for n in range(600)]
+    first, second = (spec.build().partition(examples, "inductive", 0) for _ in range(2))
+    rows = sorted(row for part in vars(first).values() for row in part)
+    require(rows == list(range(len(examples))), "Each row must be in one part.")
+    require(first == second, "A split must take all its randomness from `rng`.")
+
+
+def check_solver(spec: Spec[Solver]) -> None:
+    corpus, builder = samples.corpus(), Topics(width=8)
+    builder.fit(corpus)
+    model = Model(Branch(source="x", graph="x", width=8), Head(8, CLASSES, 0, 30))
+    labels, names = corpus.labels, samples.annotate(["tax", "loan", "course"])
+    task = Task(corpus.documents, labels[:12], labels[12:], {"x": builder}, [], CPU, 0, None, names)
+    nn.init.zeros_(model.head.linear.weight)
+    nn.init.zeros_(model.head.linear.bias)
+    held_out = spec.build().fit(model, Objective([CrossEntropy()]), task).held_out
+    require(held_out.logits.shape == (len(held_out.labels), CLASSES), "Shapes: held-out logits.")
+    batch = builder.transform(corpus.documents, CPU).batch(np.arange(len(labels)))
+    right = model.eval()({"x": batch}).argmax(dim=1).numpy() == labels
+    require(right.mean() > 0.8, "The solver must fit three classes that share no topic word.")

@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pyarrow.parquet as pq
+import pytest
+
+import toy
+from toy import invoke, table, write
+
+
+@pytest.fixture(autouse=True)
+def model():
+    rows = [[f"{n:05}", row.text, "" if n % 2 else row.label] for n, row in enumerate(toy.ROWS)]
+    rows[4][2] = "NA"
+    write("t.csv", [("A title",), ("id", "Measure", "Kind"), *rows, ("99999", "", "")])
+    invoke("train", "t.csv", "--out", "model", "--recipe", toy.DEFAULT)
+
+
+def test_predict_marks_and_explains():
+    write("n.csv", [("Measure",), (toy.ROWS[50].text,), ("qzx vvkj",), ("",), ("tax loan coach",)])
+    result = invoke("predict", "model", "n.csv", "--accuracy", "90%", "--explain")
+    known, gibberish, blank, mixed = table(result.stdout)
+    assert (known["needs_review"], gibberish["needs_review"]) == ("", "unfamiliar")
+    assert float(gibberish["confidence"]) < 0.5 < float(known["confidence"])
+    assert float(mixed["confidence"]) < float(known["confidence"])
+    assert known["key_words"].split(", ")[0] in toy.TOPICS["NA"]
+    assert known["similar_rows"].startswith("53 (NA); ")  # below a title and a header
+    assert not any(blank.values())
+    assert "of 3 rows (3" in result.stderr
+    assert "such as 0.9" in invoke("predict", "model", "n.csv", "--accuracy", 1, status=2).stderr
+
+
+def test_the_reviewed_sheet_goes_straight_back_into_train():
+    result = invoke("review", "model", "t.csv", "--out", "r.xlsx", "--count", 6)
+    assert "Row 7 is 'NA', and may be '01'" in result.stderr
+    book = openpyxl.load_workbook("r.xlsx")
+    _, header, *rows = book.active.iter_rows()
+    assert [cell.value for cell in header[3:]] == [
+        "review_action",
+        "review_rank",
+        "suggested_label",
+    ]
+    assert [row[0].value for row in rows] == [*(f"{n:05}" for n in range(120)), "99999"]
+    assert [cell.value for cell in rows[4][3:]] == ["check", 1, "01"]
+    for row in rows:
+        if row[3].value:
+            row[2].value = toy.ROWS[int(row[0].value)].label
+    book.save("r.xlsx")
+    again = invoke("train", "r.xlsx", "--out", "model", "--recipe", toy.DEFAULT)
+    assert "66 labelled" in again.stderr
+    assert "Annotating" not in again.stderr
+    assert (
+        "labels of yours" in invoke("review", "model", "t.csv", "--out", "r.xlsx", status=1).stderr
+    )
+    invoke("review", "model", "r.xlsx", "--out", "r.parquet")
+    assert str(pq.read_schema("r.parquet").field("review_rank_v2").type) == "int64"
+
+
+def test_shares_of_a_predicted_file():
+    write("n.csv", [("Measure",), *((row.text,) for row in toy.ROWS[:60]), ("",)])
+    invoke("predict", "model", "n.csv", "--out", "p.csv")
+    found = json.loads(invoke("shares", "model", "p.csv", "--json").stdout)
+    assert "60 texts" in found["title"]
+    for row, truth in zip(found["rows"], (2 / 3, 1 / 3, 0), strict=True):
+        assert row["low"] <= truth <= row["high"]
+        assert row["estimate"] == pytest.approx(truth, abs=0.06)
+
+
+def test_many_files_go_to_a_folder_and_one_failure_stops_no_other():
+    Path("lines.txt").write_text("loan fund\n")
+    Path("bad.xlsx").write_text("PK")
+    result = invoke("predict", "model", "bad.xlsx", "t.csv", "lines.txt", "--out", "o", status=1)
+    assert "1 of 3 files failed" in result.stderr
+    assert sorted(path.name for path in Path("o").iterdir()) == ["lines.txt.csv", "t.csv"]
+    assert table(Path("o/lines.txt.csv").read_text())[0]["predicted"] == "NA"
+    for arguments, message in (
+        (["t.csv", "lines.txt", "--out", "."], "would change t.csv"),
+        (["t.csv", "o/t.csv", "--out", "p"], "Two files"),
+        (["t.csv", "lines.txt", "--out", "p.csv"], "is a folder"),
+    ):
+        assert message in invoke("predict", "model", *arguments, status=1).stderr

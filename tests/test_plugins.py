@@ -1,0 +1,158 @@
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import graphtext
+from graphtext import plugins, testing
+from graphtext.registry import REGISTRIES, registry
+
+import toy
+from toy import invoke
+
+EXAMPLES = Path(__file__).parents[1] / "plugins"
+TOY = "--set=text={annotator: spaces, vectors: hashed}", "--set=data.dataset=topics", "--seeds=1"
+
+
+def test_the_examples_import_public_names_only():
+    for path in EXAMPLES.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "graphtext":
+                assert node.attr in graphtext.__all__
+            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "graphtext":
+                assert node.module == "graphtext"
+                assert {alias.name for alias in node.names} <= set(graphtext.__all__)
+
+
+@pytest.mark.dgl
+def test_the_installed_example_conforms_trains_and_is_named_when_missing(tmp_path):
+    shutil.copytree(EXAMPLES / "example", "source")
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--target=site", "./source"], check=True
+    )
+    misl, textgsl = (str(EXAMPLES / f"recipes/{name}_example.yaml") for name in ("misl", "textgsl"))
+    short = "--set=solver.epochs=12", "--set=model.stem.width=37"
+    commands = [
+        ["list", "encoder"],
+        [
+            "run",
+            misl,
+            "--variant=topics",
+            "--variant=sage",
+            "--out=misl",
+            *TOY,
+            "--set=solver.epochs=30",
+        ],
+        [
+            "run",
+            textgsl,
+            "--variant=repetition",
+            "--out=textgsl",
+            *TOY,
+            *short,
+            "--set=data.split.train=20",
+        ],
+    ]
+    script = f"""
+import toy, graphtext.testing
+for command in {commands!r}:
+    print(toy.invoke(*command).stdout)
+from graphtext_example import clusters, repetition, sage
+for part in clusters.WordClusters, repetition.Repetition, sage.GraphSAGE:
+    graphtext.testing.check(part)
+assert graphtext.Classifier.load("misl/topics/model").predict(["tax levy duty"]) == ["01"]
+"""
+    paths = str(tmp_path / "site"), str(Path(toy.__file__).parent), os.environ.get("PYTHONPATH", "")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert "graphtext_example" in printed
+    assert "gamma.repetition" in printed
+    for variant in json.loads(Path("misl/results.json").read_text())["variants"].values():
+        assert variant["mean"]["accuracy"] > 0.8
+    message = invoke("predict", "misl/sage/model", "-", input="tax", status=1).stderr
+    assert "the encoder sage, from graphtext_example" in message
+
+
+def test_the_single_file_conforms_and_works_in_each_command():
+    recipe, plugin = EXAMPLES / "recipes/few_labels.yaml", f"--plugin={EXAMPLES / 'few_labels.py'}"
+    assert "is valid" in invoke("check", recipe, plugin).stdout
+    assert "few_labels.py" in invoke("list", "fusion", plugin).stdout
+    testing.check(registry("fusion").get("gated_concat"))
+    testing.check(registry("loss").get("supervised_contrastive"))
+    invoke("run", recipe, plugin, "--study=plugin", "--out=out", *TOY, "--set=solver.epochs=30")
+    for variant in json.loads(Path("out/results.json").read_text())["variants"].values():
+        assert variant["mean"]["accuracy"] > 0.8
+    toy.write("t.csv", [("text", "label"), *((row.text, row.label) for row in toy.ROWS)])
+    invoke(
+        "train",
+        "t.csv",
+        plugin,
+        "--out=model",
+        "--recipe",
+        toy.RECIPE,
+        "--set=model.fusion=gated_concat",
+    )
+    del registry("fusion").parts["gated_concat"]
+    assert (
+        "gated_concat, from few_labels.py" in invoke("predict", "model", "t.csv", status=1).stderr
+    )
+
+
+EDGES = """
+import graphtext
+
+def pairs():
+    return [[0], [GAP]]
+
+GAP = 1
+
+@graphtext.register("edges", "own")
+class Own(graphtext.Edges):
+    def connect(self, document):
+        return pairs()
+"""
+
+
+def own_edges():
+    pipeline = graphtext.Pipeline(toy.recipe("graphs.tokens.edges.syntax=own", of=toy.TEXTGSL))
+    _, task = pipeline.prepare(toy.TRAIN, [])
+    graphs = pipeline.builders["tokens"].transform(task.documents, pipeline.device)
+    return graphs.batch([0]).graph.edges(etype="syntax")[1].tolist()
+
+
+def test_editing_a_plugin_file_invalidates_what_it_cached():
+    for gap in 1, 2:
+        Path("own.py").write_text(EDGES.replace("GAP = 1", f"GAP = {gap}"))
+        plugins.load_parts(["own.py"])
+        assert own_edges() == [gap]
+
+
+def test_a_notebooks_class_can_be_redefined_edited_and_sent_to_workers(monkeypatch):
+    notebook = {"__name__": "__main__"}
+    for _ in range(2):
+        exec(EDGES, notebook)
+    assert own_edges() == [1]
+    exec("GAP = 2", notebook)
+    assert own_edges() == [2]
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    settings = ["graphs.tokens.edges.syntax=own", "solver.epochs=1", "seeds=1"]
+    assert len(graphtext.run(toy.TEXTGSL, settings=settings, jobs=2)["full"].runs) == 1
+
+
+def test_a_plugin_that_breaks_halfway_leaves_no_part_behind():
+    Path("half.py").write_text(EDGES + "1 / 0")
+    assert "half.py did not load" in invoke("list", "--plugin=half.py", status=1).stderr
+    assert "own" not in registry("edges").parts
+
+
+def test_the_reference_of_parts_is_that_of_the_registries():
+    for each in REGISTRIES.values():
+        for name in [name for name, part in each.parts.items() if plugins.is_plugin(part)]:
+            del each.parts[name]
+    expected = invoke("list", "all", "--as=markdown").stdout
+    assert (EXAMPLES.parent / "docs/parts.md").read_text().endswith(expected), "Run `make docs`."

@@ -1,0 +1,123 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from graphtext import Classifier, GraphtextError, HeldOut, trust
+from graphtext.training.calibration import Calibration
+from graphtext.trust.next_labels import most_informative
+
+import toy
+
+TEXTS, LABELS = [row.text for row in toy.ROWS], [row.label for row in toy.ROWS]
+
+
+def simulated(texts, chances=(1, 1, 1), seed=0):
+    """Labels, and logits that are calibrated if the classes are equally common."""
+    torch.manual_seed(seed)
+    labels = torch.multinomial(torch.tensor(chances).float(), texts, replacement=True)
+    return labels, 1.8 * (1.8 * torch.eye(3)[labels] + torch.randn(texts, 3))
+
+
+def with_evidence(labels, logits, sample):
+    evidence = SimpleNamespace(
+        calibration=Calibration(), held_out=logits, held_out_labels=labels, sample=sample
+    )
+    return SimpleNamespace(classes=list("abc"), require_evidence=lambda: evidence)
+
+
+def test_calibration_undoes_overconfidence_and_keeps_the_order():
+    labels, logits = simulated(3000)
+    calibration = Calibration.fit(HeldOut(labels, 4 * logits, ""))
+    assert 4 * calibration.sharpness == pytest.approx(1, abs=0.15)
+    assert torch.equal(calibration(logits).argmax(dim=1), logits.argmax(dim=1))
+
+
+def test_a_few_right_answers_do_not_give_certainty():
+    calibration = Calibration.fit(HeldOut(torch.arange(3), 30 * torch.eye(3), ""))
+    assert calibration(30 * torch.eye(3)).max() < 0.99
+
+
+def test_accepted_texts_reach_the_accuracy_that_is_asked_for():
+    pipeline = with_evidence(*simulated(500), simulated(4000, seed=1)[1])
+    labels, logits = simulated(20_000, seed=2)
+    accepted = logits.softmax(dim=1).amax(dim=1) >= trust.threshold_for(pipeline, 0.93)
+    assert 0.93 < (logits.argmax(dim=1) == labels)[accepted].float().mean() < 0.96
+    assert trust.threshold_for(with_evidence(*simulated(5), simulated(50)[1]), 0.99) == np.inf
+    with pytest.raises(GraphtextError, match="a fraction"):
+        trust.threshold_for(pipeline, 90)
+
+
+def test_shares_undo_the_pull_towards_the_training_shares():
+    labels, logits = simulated(20_000, (16, 3, 1), seed=1)
+    tally = trust.Tally(with_evidence(*simulated(3000), logits[:4000]))
+    for chunk in logits.split(7000):
+        tally.add(chunk)
+    for share, truth in zip(tally.shares(), (labels.bincount() / 20_000).tolist(), strict=True):
+        assert abs(share.estimate - truth) < abs(share.counted - truth) / 2
+        assert share.low < truth < share.high < share.low + 0.1
+
+
+def test_the_next_labels_equal_a_search_by_brute_force():
+    torch.manual_seed(0)
+    labelled, candidates, doubts = torch.randn(3, 4), torch.randn(12, 4), torch.rand(12)
+    x, u = (torch.cat([each, torch.ones(len(each), 1)], dim=1) for each in (labelled, candidates))
+
+    def doubt_left(rows):
+        known = torch.cat([x, u[rows]])
+        return doubts @ (u @ (known.T @ known + torch.eye(5)).inverse() * u).sum(dim=1)
+
+    expected = []
+    for _ in range(5):
+        expected.append(
+            min(set(range(12)) - set(expected), key=lambda n: doubt_left([*expected, n]))
+        )
+    assert most_informative(labelled, candidates, doubts, 5) == expected
+    assert sorted(most_informative(labelled[:0], candidates, doubts, 99)) == list(range(12))
+
+
+@pytest.mark.parametrize("recipe", [toy.DEFAULT, toy.RECIPE, toy.TEXTGSL])
+def test_every_recipe_explains_doubts_gibberish_and_finds_wrong_labels(recipe):
+    labels = [None if n % 4 == 3 else label for n, label in enumerate(LABELS)]
+    labels[5], labels[50] = "NA", "01"
+    classifier = Classifier(recipe, language="en").fit(["", *TEXTS], ["01", *labels])
+    classifier.save("model")
+    classifier = Classifier.load("model")
+    text = "the young firm Levy of tax year"
+    explanation, blank = classifier.explain([text, " "])
+    assert (explanation.label, blank.label, blank.words) == ("01", None, [])
+    assert explanation.words[0].word in ("Levy", "tax")
+    assert all(text[slice(*word.spans[0])] == word.word for word in explanation.words)
+    assert all(labels[each.row - 1] == each.label for each in explanation.examples)
+    assert classifier.explain([TEXTS[44]])[0].examples[0].row == 45
+    assert classifier.needs_review(["qzx vvkj wpp", TEXTS[0]], 0.5) == ["unfamiliar", None]
+    assert classifier.predict_proba(["qzx vvkj wpp"]).max() < 0.5
+    review = classifier.review(TEXTS, labels, count=6, suspects=4)
+    assert {(5, "01"), (50, "NA")} <= {(each.row, each.label) for each in review.to_check}
+    assert [labels[each.row] for each in review.to_label] == [None] * 6
+    assert sum(share.estimate for share in classifier.class_shares(TEXTS)) == pytest.approx(1)
+
+
+def test_a_long_text_is_explained_in_a_bounded_number_of_readings(monkeypatch):
+    classifier = Classifier(toy.DEFAULT, language="en").fit(TEXTS, LABELS)
+    filler = [f"w{n}" for n in range(600)]
+    text = " ".join([*filler[:400], *["loan"] * 30, *filler[400:]])
+    read, sizes = classifier.pipeline_.read_texts, []
+    monkeypatch.setattr(
+        classifier.pipeline_, "read_texts", lambda t: sizes.append(len(t)) or read(t)
+    )
+    (first, *_) = classifier.explain([text])[0].words
+    assert (first.word, len(first.spans)) == ("loan", 30)
+    assert sum(sizes) < 70
+
+
+def test_review_copes_with_new_classes_repeats_and_nothing_to_do():
+    classifier = Classifier(toy.DEFAULT, language="en").fit(TEXTS, LABELS)
+    review = classifier.review(
+        ["tax", "tax", "loan", "loan ", "", "coach"], ["a", *[None] * 4, "b"]
+    )
+    assert ([each.row for each in review.to_label], review.to_check) == ([2], [])
+    assert classifier.review([], []) == trust.Review([], [])
+    assert classifier.review(TEXTS, LABELS).to_label == []
+    assert len(classifier.review(TEXTS, [None] * 120, count=7).to_label) == 7
