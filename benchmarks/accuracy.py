@@ -1,25 +1,32 @@
-"""Test scores of bundled recipes, over the seeds that each names. Run it again to resume.
+"""Test scores of bundled recipes, their variants and their studies. Run it again to resume.
 
 python benchmarks/accuracy.py misl_ohsumed misl_snippets --variant full --variant inductive
+python benchmarks/accuracy.py misl_ohsumed --study views --study weights --jobs 2
+
+It calls `graphtext run`, and keeps each variant's figures in results/accuracy.json.
 """
+
+from typing import Any
 
 import click
 from record import SCRATCH, record
 
-from graphtext.experiment import Experiment, Variant
-from graphtext.recipe import FULL, Cookbook
-from graphtext.report import scores
+import graphtext
+from graphtext.experiment import Variant
+from graphtext.recipe import FULL
 
 
-def summary(variant: Variant) -> dict[str, object]:
+def summary(variant: Variant, full: Variant | None) -> dict[str, object]:
     assert variant.mean
     assert variant.std
+    lead = variant.against(full) if full and full is not variant and not variant.study else None
     return {
         "protocol": variant.protocol,
         "mean": dict(variant.mean),
         "std": dict(variant.std),
         "accuracy_by_seed": [run.accuracy for run in variant.runs],
         "best_epoch_by_seed": [run.best.epoch for run in variant.runs],
+        **({"lead_over_full": lead[0], "p": lead[1]} if lead else {}),
         "learned": variant.learned,
         "resources": variant.provenance.resources,
     }
@@ -27,14 +34,16 @@ def summary(variant: Variant) -> dict[str, object]:
 
 @click.command(help=__doc__)
 @click.argument("recipes", nargs=-1, required=True)
-@click.option("--variant", "variants", multiple=True, default=[FULL], metavar="NAME")
-def main(recipes: tuple[str, ...], variants: tuple[str, ...]) -> None:
+@click.option("--variant", "variants", multiple=True, metavar="NAME")
+@click.option("--study", "studies", multiple=True, metavar="NAME")
+@click.option("--seeds", type=int)
+@click.option("--jobs", type=int)
+def main(recipes: tuple[str, ...], seeds: int | None, **options: Any) -> None:
     for recipe in recipes:
-        experiment = Experiment(Cookbook(recipe), variants)
-        results = experiment.run(experiment.folder(SCRATCH / recipe))
+        settings = [f"seeds={seeds}"] if seeds else []
+        results = graphtext.run(recipe, settings=settings, out=SCRATCH / recipe, **options)
         for name, variant in results.items():
-            record("accuracy", f"{recipe}/{name}", summary(variant))
-        scores.comparison(results).show()
+            record("accuracy", f"{recipe}/{name}", summary(variant, results.get(FULL)))
 
 
 if __name__ == "__main__":

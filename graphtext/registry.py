@@ -1,7 +1,9 @@
 """The kinds of part, and the names under which recipes find them."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from graphtext.errors import GraphtextError, unknown
@@ -58,8 +60,7 @@ class Registry:
 
     def add(self, name: str, part: type[Part]) -> None:
         """A class may replace an earlier version of itself, as when a notebook's cell is rerun."""
-        taken = self.parts.get(name, part)
-        if (taken.__module__, taken.__qualname__) != (part.__module__, part.__qualname__):
+        if _address(taken := self.parts.get(name, part)) != _address(part):
             raise GraphtextError(
                 f"The {self.kind} name {name!r} already belongs to "
                 f"{taken.__module__}.{taken.__qualname__}. Choose another name."
@@ -81,6 +82,12 @@ class Registry:
             if registered is part:
                 return name
         raise GraphtextError(f"{part.__name__} is not registered. Use @graphtext.register on it.")
+
+
+def _address(part: type) -> tuple[object, str]:
+    """By its file, since a plugin may be both imported and given by path."""
+    file = getattr(sys.modules.get(part.__module__), "__file__", None)
+    return Path(file).resolve() if file else part.__module__, part.__qualname__
 
 
 REGISTRIES = {

@@ -15,6 +15,7 @@ from graphtext.cli import (
     predict,
     review,
     run,
+    sample,
     serve,
     shares,
     show,
@@ -37,6 +38,7 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
+        sample.sample,
         train.train,
         predict.predict,
         evaluate.evaluate,

@@ -68,7 +68,7 @@ def confusion(evaluation: Evaluation) -> Figure:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
     axes.set(xlabel="predicted", ylabel="true")
     if size <= MAX_NAMED_CLASSES:
-        names = [f"{plain(each.label)}  {n}" for n, each in enumerate(evaluation.classes, start=1)]
+        names = [f"{plain(each.label)} ({n})" for n, each in enumerate(evaluation.classes, start=1)]
         font = 9 if size <= 12 else 7
         axes.set_yticks(range(size), names, fontsize=font + 1)
         axes.set_xticks(range(size), map(str, range(1, size + 1)), fontsize=font)

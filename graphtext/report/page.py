@@ -36,6 +36,7 @@ class Section:
 
 
 def of_experiment(variants: Mapping[str, Variant]) -> Iterator[Section]:
+    variants = dict(sorted(variants.items(), key=lambda item: item[0] != FULL))
     plain = {name: each for name, each in variants.items() if not each.study}
     if plain:
         yield Section("scores", "Comparison", sheet=scores.comparison(plain))

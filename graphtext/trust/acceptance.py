@@ -10,24 +10,22 @@ from graphtext.pipeline.reading import Reading
 
 UNSURE, UNFAMILIAR = "unsure", "unfamiliar"
 
-CAUTION = 1.28
+CAUTION = 1.5
 """Standard errors of margin, for a calibration that rests on few labels."""
 
 
 def threshold_for(pipeline: Pipeline, accuracy: float) -> float:
     """The least confidence to accept, or infinity if no confidence is enough.
 
-    Texts like the training corpus's that reach it have a mean confidence of `accuracy`, plus the
-    margin for the number of held-out labels that reach it.
+    Texts like the training corpus's that reach it have a mean confidence of `accuracy`, plus a
+    margin that shrinks as held-out labels grow in number.
     """
     if not 0 < accuracy < 1:
         raise GraphtextError(f"The accuracy must be a fraction, such as 0.9, not {accuracy}.")
     evidence = pipeline.require_evidence()
     ranked = evidence.calibration(evidence.sample).amax(dim=1).double().sort(descending=True).values
-    accepted = torch.arange(1, len(ranked) + 1)
-    labels = len(evidence.held_out_labels) * accepted / len(ranked)
-    margins = CAUTION * (accuracy * (1 - accuracy) / labels).sqrt()
-    enough = ranked[ranked.cumsum(dim=0) / accepted >= accuracy + margins]
+    margin = CAUTION * math.sqrt(accuracy * (1 - accuracy) / len(evidence.held_out_labels))
+    enough = ranked[ranked.cumsum(dim=0) / torch.arange(1, len(ranked) + 1) >= accuracy + margin]
     return enough[-1].item() if len(enough) else math.inf
 
 

@@ -61,7 +61,7 @@ def review(
     x, candidates, named = _vectors(pipeline, documents, given).split(sizes)
     reading = pipeline.read(documents[len(labelled) :][: len(pool)])
     confidences, guesses = reading.logits.softmax(dim=1).max(dim=1)
-    picks = most_informative(x, candidates, (1 - confidences) * reading.familiar, count)
+    picks = most_informative(x, candidates, (1 - confidences).sqrt() * reading.familiar, count)
     most = min(max(5, len(labelled) // 10), 50) if suspects is None else suspects
     doubted = _doubted(x, given, named)[:most] if len(classes) > 1 else []
     return Review(

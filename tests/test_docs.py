@@ -1,0 +1,56 @@
+"""The code on the guides' pages runs as it is written."""
+
+import json
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from toy import invoke
+
+ROOT = Path(__file__).parents[1]
+
+
+def follow(page, monkeypatch):
+    """A block whose first line names a file is saved, and the others are run."""
+    monkeypatch.syspath_prepend(Path.cwd())
+    blocks, printed = re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL), []
+    for language, code in blocks:
+        if name := re.match(r"# (\S+\.\w+)\n", code):
+            Path(name[1]).write_text(code)
+        elif language == "python":
+            Path("block.py").write_text(code)
+            runpy.run_path("block.py")
+        else:
+            printed += [invoke(*shlex.split(line)[1:]) for line in code.splitlines()]
+    return [code for _, code in blocks], printed
+
+
+@pytest.mark.usefixtures("english")
+def test_the_plugin_guide_reaches_a_results_table_in_under_30_lines(monkeypatch):
+    blocks, (result,) = follow("docs/plugins.md", monkeypatch)
+    assert "".join(blocks[:3]).count("\n") < 30
+    variants = json.loads(Path("runs/appnp/results.json").read_text())["variants"]
+    assert [each["mean"]["accuracy"] > 0.5 for each in variants.values()] == [True, True]
+    assert "vs full" in result.stdout
+
+
+@pytest.mark.usefixtures("english")
+def test_the_walkthrough_improves_the_model(monkeypatch):
+    _, (_, _, _, again, _, shares) = follow("docs/walkthrough.md", monkeypatch)
+    assert "132 labelled" in again.stderr
+    assert "Embedding" not in again.stderr
+    sheet = pd.read_excel("labelled.xlsx")
+    new = sheet[sheet.label.isna()]
+    right = new.predicted == new.answer
+    assert right[new.needs_review.isna()].mean() > max(0.85, right.mean())
+    assert "tax relief" in shares.stdout
+
+
+def test_links_lead_somewhere():
+    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
