@@ -1,5 +1,6 @@
 # `make demo` and `make test` each set up .venv first. Choose its Python with PYTHON=/path/to/python.
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
 SUPPORTED := import sys, ensurepip; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))
 
 .PHONY: setup demo test lint docs test-dgl2
@@ -10,7 +11,7 @@ demo: setup
 	$(BIN)/graphtext run recipes/misl_demo.yaml
 
 test: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup
+	$(PYTEST)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -24,7 +25,7 @@ docs: setup
 
 # Python 3.12 gets DGL 2.1.0. This tests it on either Python, from a folder that shadows the other.
 test-dgl2: setup .venv/dgl-2.1.0
-	PYTHONPATH=$(CURDIR)/.venv/dgl-2.1.0 EXPECTED_DGL=2.1.0 $(BIN)/pytest -m dgl
+	PYTHONPATH=$(CURDIR)/.venv/dgl-2.1.0 EXPECTED_DGL=2.1.0 $(PYTEST) -m dgl
 
 .venv/dgl-2.1.0: | setup
 	$(BIN)/pip install --quiet --no-deps --target $@ dgl==2.1.0

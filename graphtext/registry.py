@@ -68,7 +68,7 @@ class Registry:
         if getattr(part, "kind", None) != self.kind:
             raise GraphtextError(
                 f"{part.__name__} must derive from graphtext.{self.kind.capitalize()} "
-                f"to be registered under {self.kind!r}."
+                f"or a subclass of it, to be registered under {self.kind!r}."
             )
         self.parts[name] = part
 

@@ -4,7 +4,7 @@
 text: {annotator: tokeniser}
 
 graphs:
-  pte: {width: 100, window: 5}
+  pte: {type: predictive_embedding, width: 100, window: 5}
 
 model: {graph: pte}
 head: {scale: 4}

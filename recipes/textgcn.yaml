@@ -8,8 +8,8 @@ graphs:
 
 model:
   graph: corpus
-  encoder: {type: embedding, width: 200}
-  readout: {type: convolution, dropout: 0.5}
+  encoder: {type: term_vectors, width: 200}
+  readout: {type: two_convolutions, dropout: 0.5}
 
 losses:
   cross_entropy: {}

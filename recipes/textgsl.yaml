@@ -61,6 +61,6 @@ studies:
   baselines: [tfidf, textgcn, texting]                # Table II
   ratios:                                             # Figure 4
     variant: [full, textgcn]
-    data.split: ratio
+    data.split: labelled_share
     data.split.train: [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
     seeds: 1

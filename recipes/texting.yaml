@@ -12,7 +12,7 @@ graphs:
 model:
   graph: tokens
   stem: {type: projection, width: 96, dropout: 0.5}
-  encoder: {type: ggnn, steps: 2}
+  encoder: {type: gru_propagation, steps: 2}
   readout: attention
 
 head: {dropout: 0.5}

@@ -6,7 +6,7 @@ text: {annotator: tokeniser}
 graphs:
   words: {window: 1}
 
-model: {graph: words, encoder: {type: embedding, width: 64}, readout: unit_tfidf}
+model: {graph: words, encoder: {type: term_vectors, width: 64}, readout: unit_tfidf}
 head: {dropout: 0.8}
 
 losses:

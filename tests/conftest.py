@@ -46,6 +46,7 @@ def isolated(request, tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_registries():
     """What a test registers is forgotten after it."""
+    plugins.load_parts()
     before = {kind: dict(each.parts) for kind, each in REGISTRIES.items()}
     yield
     for kind, each in REGISTRIES.items():

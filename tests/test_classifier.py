@@ -95,7 +95,10 @@ def test_saving_replaces_a_model_and_nothing_else(monkeypatch):
         with pytest.raises(IsADirectoryError):
             classifier.fit(TEXTS, LABELS).save("model")
     assert "na" in Classifier.load("model").classes_
-    Path("model/notes.txt").write_text("mine")
+    Path("model/report.html").write_text("mine")
+    with pytest.raises(GraphtextError, match="Choose another name"):
+        classifier.save("model")
+    Path("model/report.html").rename("model/notes.txt")
     for place in ("model", "model/notes.txt", "."):
         with pytest.raises(GraphtextError, match="Choose another name|folder of its own"):  # noqa: RUF043
             classifier.save(place)

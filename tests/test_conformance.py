@@ -13,7 +13,7 @@ load_parts()
 OPTIONS = {
     "entities": {"linker": "mentions", "max_share": 1},
     "tokens": {"edges": {"cooccurrence": {}, "syntax": {}}, "lsa": 4},
-    "pte": {"steps": 3},
+    "predictive_embedding": {"steps": 3},
     "nell": {"entities": {"type": "file", "path": "vectors.txt"}},
     "file": {"path": "vectors.txt"},
     "transe": {"triples": "triples.tsv", "epochs": 1},

@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,6 @@ def test_the_examples_import_public_names_only():
                 assert {alias.name for alias in node.names} <= set(graphtext.__all__)
 
 
-@pytest.mark.dgl
 def test_the_installed_example_conforms_trains_and_is_named_when_missing(tmp_path):
     shutil.copytree(EXAMPLES / "example", "source")
     subprocess.run(
@@ -133,6 +133,7 @@ def test_editing_a_plugin_file_invalidates_what_it_cached():
 
 
 def test_a_notebooks_class_can_be_redefined_edited_and_sent_to_workers(monkeypatch):
+    monkeypatch.delattr("__main__.__file__", raising=False)
     notebook = {"__name__": "__main__"}
     for _ in range(2):
         exec(EDGES, notebook)
@@ -142,6 +143,30 @@ def test_a_notebooks_class_can_be_redefined_edited_and_sent_to_workers(monkeypat
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     settings = ["graphs.tokens.edges.syntax=own", "solver.epochs=1", "seeds=1"]
     assert len(graphtext.run(toy.TEXTGSL, settings=settings, jobs=2)["full"].runs) == 1
+
+
+def test_a_notebooks_objects_count_when_its_cell_runs_and_not_as_they_change(monkeypatch):
+    monkeypatch.delattr("__main__.__file__", raising=False)
+
+    def defined(pattern):
+        notebook = {"__name__": "__main__", "SEEN": {}, "WORD": re.compile(pattern)}
+        exec(EDGES.replace("return pairs()", "return SEEN, WORD"), notebook)
+        before = plugins.source_digest(notebook["Own"])
+        notebook["SEEN"]["tax"] = 1
+        assert plugins.source_digest(notebook["Own"]) == before
+        return before
+
+    assert defined("a") == defined("a") != defined("b")
+
+
+def test_an_unfinished_part_is_reported_by_check_and_files_may_import_each_other():
+    Path("first.py").write_text(EDGES.replace("def connect", "def conect"))
+    Path("second.py").write_text("import first")
+    options = "--plugin=first.py", "--plugin=second.py", "--set=graphs.tokens.edges.syntax=own"
+    assert (
+        "own does not yet implement connect"
+        in invoke("check", "textgsl", *options, status=1).stderr
+    )
 
 
 def test_a_plugin_that_breaks_halfway_leaves_no_part_behind():

@@ -12,8 +12,16 @@ from typing import Any
 import torch
 
 from graphtext.bench.timing import interleaved
+from graphtext.ops.devices import choose_device
 
 _PACKAGES = "graphtext", "torch", "dgl", "numba", "triton", "torch-geometric", "transformers"
+
+
+def use(name: str | None) -> torch.device:
+    """Choose the device, and make it the one that timings wait for."""
+    if (device := choose_device(name)).index is not None:
+        torch.cuda.set_device(device)
+    return device
 
 
 def describe(device: torch.device) -> dict[str, Any]:

@@ -62,7 +62,6 @@ def models(
     """
     from graphtext.bench import lineup, machine
     from graphtext.bench.models import measure, split
-    from graphtext.ops.devices import choose_device
     from graphtext.plugins import load_parts
     from graphtext.recipe import FULL, Cookbook, dataset_named
     from graphtext.report.costs import models_sheet
@@ -83,8 +82,8 @@ def models(
         stem if stems.count(stem) == 1 else name: Cookbook(name, [*more, *settings]).resolve()[FULL]
         for stem, (name, more) in zip(stems, own.items(), strict=True)
     }
+    context = {"texts": dataset, **machine.describe(machine.use(device))}
     costs = measure(chosen, corpus, texts, device, rounds)
-    context = {"texts": dataset, **machine.describe(choose_device(device))}
     options.print_sheet(models_sheet(costs, notes, context), style, as_json)
 
 
@@ -116,10 +115,9 @@ def kernels(
     from graphtext import progress
     from graphtext.bench import machine, peers
     from graphtext.bench.kernels import synthetic_texts, time_ops
-    from graphtext.ops.devices import choose_device
     from graphtext.report.costs import kernels_sheet
 
-    where = choose_device(device)
+    where = machine.use(device)
     obstacles = {name: peers.obstacle(name, where) for name in rivals}
     present = [name for name, obstacle in obstacles.items() if not obstacle]
     timings = [

@@ -15,7 +15,7 @@ def check(recipe: str, settings: tuple[str, ...], plugins: tuple[str, ...]) -> N
 
     load_parts(plugins)
     book = Cookbook(recipe, settings)
-    in_studies = [name for study in book.studies for name in book.study(study)]
+    in_studies = [name for study in book.studies for name in book.study(study, quiet=True)]
     book.resolve(list(dict.fromkeys([*book.variants, *book.baselines, *in_studies])))
     contents = {"Variants": book.variants, "Baselines": book.baselines, "Studies": book.studies}
     lines = (f"{kind}: {', '.join(names)}." for kind, names in contents.items() if names)

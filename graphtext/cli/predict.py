@@ -66,9 +66,9 @@ def predict(
         labelling.label_file(classifier, files[0], None, request)
         return
     outs = labelling.outputs(files, out) if files[1:] or out.is_dir() else [out]
-    for each in outs:  # A file with the training file's name probably holds the user's labels.
-        trained_on = each.parent / (classifier.card_.data.source or model.name)
-        tables.check_output(each, [*files, model, trained_on])
+    # A file with the training file's name probably holds the user's labels.
+    trained_on = outs[0].parent / (classifier.card_.data.source or model.name)
+    tables.check_output(outs, [*files, model, trained_on])
     if files[1:] or ray:
         pairs, device = list(zip(files, outs, strict=True)), worker_device(device, ray)
         labelling.label_files(model, pairs, request, device, choose_pool(jobs, ray, device))

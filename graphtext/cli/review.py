@@ -49,7 +49,7 @@ def review(
 
     load_parts(plugins)
     if out:
-        tables.check_output(out, [file, model])
+        tables.check_output([out], [file, model])
         if out.exists():
             raise GraphtextError(
                 f"{out} exists, and may hold labels of yours. Choose another --out."

@@ -3,8 +3,9 @@
 import heapq
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 from typing import Annotated, ClassVar, Literal
 
@@ -120,7 +121,7 @@ class Standard(Split):
         return hold_out(examples, rows, self.validation, rng)
 
 
-@register("split", "ratio")
+@register("split", "labelled_share")
 class Ratio(Split):
     """The share `train` of each class is labelled, less `validation` of it. The rest is scored."""
 
@@ -149,7 +150,8 @@ def hold_out(
 
 def stable_sample(texts: Sequence[str], size: int, seed: int = 0) -> Rows:
     """Chosen by content, so that after a few rows are edited the rest are still in the cache."""
-    ranks = [digest(text, seed) for text in texts]
+    copies = defaultdict[str, Iterator[int]](count)  # Each copy of a text has a chance of its own.
+    ranks = [digest(text, next(copies[text]), seed) for text in texts]
     return sorted(heapq.nsmallest(size, range(len(texts)), ranks.__getitem__))
 
 

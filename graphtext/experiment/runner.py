@@ -66,6 +66,8 @@ class Experiment:
         for (name, seed), message in failures.items():
             folder.record_failure(name, seed, message)
         stored = folder.read().variants
+        for name, variant in stored.items():  # Seeds that were not asked for now do not count.
+            variant.failures = {seed: why for (own, seed), why in failures.items() if own == name}
         return {name: stored[name] for name in self._trials}
 
     def _jobs(

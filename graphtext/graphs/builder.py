@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from graphtext._dgl import dgl
+from graphtext.errors import GraphtextError
 from graphtext.ops import Multigraph, Sparse
 from graphtext.registry import Part
 from graphtext.text import Document, Layer
@@ -30,6 +31,22 @@ class Corpus:
     labels: Sequence[int]
     """The classes of the training documents alone."""
     device: torch.device = torch.device("cpu")  # noqa: RUF009
+
+
+class WithheldLabels(Sequence[int]):
+    """In place of labels that are to be cross-validated, which features must not have seen."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, place: Any) -> Any:
+        raise GraphtextError(
+            "A builder learns from the labels, so cross-validating on them would give a false "
+            "estimate. Set solver to gradient, with a loss such as cross_entropy."
+        )
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from graphtext.errors import GraphtextError
 from graphtext.graphs.builder import Batch, Builder, Graphs
 from graphtext.ops import Sparse
 from graphtext.text import Document
@@ -26,7 +27,13 @@ class DocumentFeatures(Builder):
 
     def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
         vectors = self.embed(documents, device) if documents else np.empty((0, self.width), "f4")
-        return _Rows(vectors, np.zeros(len(documents), np.int64), device)
+        if not isinstance(vectors, np.ndarray) or vectors.shape != (len(documents), self.width):
+            raise GraphtextError(
+                f"{type(self).__name__}.embed must return a NumPy array of [documents, width]."
+            )
+        return _Rows(
+            vectors.astype(np.float32, copy=False), np.zeros(len(documents), np.int64), device
+        )
 
     @property
     def vocabulary_size(self) -> int:

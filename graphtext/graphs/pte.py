@@ -23,7 +23,7 @@ from graphtext.text.vectors import Matrix, unit_rows
 EDGES, NEGATIVES = 1024, 5  # drawn from each network in a step, and for each edge
 
 
-@register("builder", "pte")
+@register("builder", "predictive_embedding")
 class PredictiveEmbedding(DocumentFeatures):
     """The mean of word vectors that are learned from word-word, word-text and word-label networks.
 

@@ -1,28 +1,12 @@
-"""A table's texts, a bounded number at a time, so that memory stays flat."""
+"""Read a table's texts a chunk at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from graphtext import progress
 from graphtext.classifier import Classifier
+from graphtext.data.chunks import chunks
 from graphtext.pipeline.reading import Reading
 from graphtext.tables import Row, Table, text_of
-
-T = TypeVar("T")
-
-ROWS, CHARACTERS = 4096, 2_000_000
-
-
-def chunks(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
-    chunk, size = [], 0
-    for item in items:
-        chunk.append(item)
-        size += length(item)
-        if len(chunk) == ROWS or size >= CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def table_chunks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[Row], list[str]]]:

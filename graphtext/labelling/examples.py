@@ -48,10 +48,10 @@ def open_examples(
     names = [*(text or texts), *filter(None, [label])]
     with open_table(file, replace(options, names=names)) as table:
         columns = text_columns(table, text, texts)
-        yield table, _read_examples(table, columns, label_column(table, label, columns, labels))
+        yield table, read_examples(table, columns, label_column(table, label, columns, labels))
 
 
-def _read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
+def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
     describe(table, columns, labels_at)
     texts, typed, numbers, orphans = [], [], [], 0
     for row in table.rows():

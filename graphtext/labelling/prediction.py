@@ -1,7 +1,7 @@
 """Copy a file with a classifier's answers for each row."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -32,11 +32,6 @@ def label_file(classifier: Classifier, file: Path, out: Path | None, request: Re
     seen = classifier.card_.data.text_columns
     request = replace(request, top_k=min(request.top_k, len(classifier.classes_)))
     threshold = request.accuracy and trust.threshold_for(classifier.pipeline_, request.accuracy)
-    if threshold == math.inf:
-        progress.note(
-            f"The labels are too few, or the model too weak, to promise {request.accuracy:.0%}, "
-            "so every row is marked. Label more rows, or ask for less."
-        )
     with tables.open_table(file, replace(request.reading, names=request.text or seen)) as table:
         columns = tables.text_columns(table, request.text, seen)
         describe(table, columns)
@@ -72,28 +67,30 @@ def _answers(
     threshold: float | None,
 ) -> Answers:
     """A row without text gets empty cells."""
-    strangers, first, marked, total = 0, list[int](), 0, 0
+    marks, strangers = Counter[str | None](), list[str]()
     for rows, texts in table_chunks(table, columns):
         reading = read(classifier, texts)
-        added = _likeliest(classifier, reading, request.top_k)
         reasons = trust.reasons_to_review(reading, threshold or 0)
-        explanations = _explanations(classifier, texts) if request.explain else [()] * len(texts)
-        for row, text, cells, reason, why in zip(
-            rows, texts, added, reasons, explanations, strict=True
-        ):
-            cells += [*[reason] * bool(threshold), *why]
-            yield row, cells if text else [None] * len(cells)
+        parts = [_likeliest(classifier, reading, request.top_k)]
+        if threshold:
+            parts.append([[reason] for reason in reasons])
+        if request.explain:
+            parts.append(_explanations(classifier, texts))
+        for row, text, reason, *own in zip(rows, texts, reasons, *parts, strict=True):
+            yield row, [cell if text else None for part in own for cell in part]
             if text:
-                total, marked = total + 1, marked + bool(reason)
-                strangers += reason == trust.UNFAMILIAR
-                first += [row.number] * (reason == trust.UNFAMILIAR and strangers <= 10)
+                marks[reason] += 1
+                if reason == trust.UNFAMILIAR and len(strangers) < 10:
+                    strangers.append(str(row.number))
     if strangers:
         progress.note(
-            f"Unlike anything in training, and so of low confidence: {strangers:,} of {total:,} "
-            f"rows ({', '.join(map(str, first))}{', ...' * (strangers > len(first))})"
+            f"{marks[trust.UNFAMILIAR]:,} of {marks.total():,} rows are unlike any in training, "
+            f"so their confidence is low. See row {', '.join(strangers)}"
         )
     if threshold:
-        progress.note(f"Marked {marked:,} of {total:,} rows for review")
+        progress.note(
+            f"Marked {marks.total() - marks[None]:,} of {marks.total():,} rows for review"
+        )
 
 
 def _likeliest(classifier: Classifier, reading: Reading, top_k: int) -> list[list[Any]]:
@@ -109,12 +106,12 @@ def _likeliest(classifier: Classifier, reading: Reading, top_k: int) -> list[lis
     ]
 
 
-def _explanations(classifier: Classifier, texts: Sequence[str]) -> Sequence[Sequence[str]]:
+def _explanations(classifier: Classifier, texts: Sequence[str]) -> list[list[Any]]:
     with progress.hushed():
         return [
-            (
+            [
                 ", ".join(word.word for word in each.words),
                 "; ".join(f"{example.row} ({example.label})" for example in each.examples),
-            )
+            ]
             for each in classifier.explain(texts)
         ]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from graphtext import progress, trust
 from graphtext.classifier import Classifier
+from graphtext.data.chunks import chunks
 from graphtext.errors import GraphtextError
-from graphtext.labelling.chunks import chunks, read, table_chunks
+from graphtext.labelling.chunks import read, table_chunks
 from graphtext.labelling.examples import Examples
 from graphtext.tables import Table
 from graphtext.tables.cells import folded

@@ -11,7 +11,7 @@ from graphtext.nn.propagation import propagation
 from graphtext.registry import register
 
 
-@register("readout", "convolution")
+@register("readout", "two_convolutions")
 class ConvolutionReadout(Readout):
     """One graph convolution among the nodes, and a second from them onto each text.
 

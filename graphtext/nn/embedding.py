@@ -10,7 +10,7 @@ from graphtext.nn.parts import Encoder
 from graphtext.registry import register
 
 
-@register("encoder", "embedding")
+@register("encoder", "term_vectors")
 class Embedding(Encoder):
     """A learned vector in place of each node's features: a linear layer on one-hot terms.
 

@@ -12,7 +12,7 @@ from graphtext.ops.gru import gru_cell
 from graphtext.registry import register
 
 
-@register("encoder", "ggnn")
+@register("encoder", "gru_propagation")
 class GGNN(Encoder):
     """h = GRU(P h, h), with the normalised adjacency P and no weighing of edges by their ends."""
 

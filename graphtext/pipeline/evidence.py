@@ -32,33 +32,38 @@ class Evidence:
     calibration: Calibration
     familiarity: Familiarity
     examples: Examples
-    held_out: Tensor
-    """Logits of labelled texts, made without their labels."""
-    held_out_labels: Tensor
+    confusion: Tensor
+    """[classes, classes]: column c is the sum of the probabilities of class c's held-out texts."""
     sample: Tensor
-    """Logits of unlabelled texts or, where those are few, of the held-out ones too."""
+    """Logits of unlabelled texts or, where those are few, of held-out ones too."""
 
     @classmethod
     def gather(
         cls, fit: Fit, task: Task, read: Callable[[Sequence[Document]], tuple[Tensor, Tensor]]
     ) -> Self:
         """`read` gives logits and unit vectors. Rows are positions among the labelled texts."""
-        labels, documents = [*task.train_labels, *task.validation_labels], task.documents
+        labels, documents = (
+            torch.tensor([*task.train_labels, *task.validation_labels]),
+            task.documents,
+        )
         order = np.random.default_rng(task.seed).permutation(len(documents))
-        kept = np.sort(order[order < len(labels)][:MAX_EXAMPLES])
-        distinct = list({documents[row].text: row for row in order}.values())[:MAX_SAMPLE]
-        rows = np.union1d(kept, distinct)
-        logits, vectors = read([documents[row] for row in rows])
-        drawn, own = np.searchsorted(rows, distinct), np.searchsorted(rows, kept)
+        labelled = torch.tensor(np.sort(order[order < len(labels)][:MAX_EXAMPLES]))
+        _, examples = read([documents[row] for row in labelled.tolist()])
+        distinct = np.array(list({documents[row].text: row for row in order}.values())[:MAX_SAMPLE])
+        logits, vectors = read([documents[row] for row in distinct])
         held_out = fit.held_out.logits if fit.held_out.final is None else fit.held_out.final
-        sample = logits[drawn[rows[drawn] >= len(labels)]]
+        sample, confusion = (
+            logits[torch.tensor(distinct >= len(labels))],
+            torch.zeros(2 * [logits.shape[1]]),
+        )
+        if len(sample) < 200:
+            sample = torch.cat([sample, held_out[:: len(held_out) // MAX_SAMPLE + 1]])
         return cls(
             Calibration.fit(fit.held_out),
-            Familiarity.fit(vectors[drawn], documents),
-            Examples(vectors[own].half().float(), torch.tensor(labels)[kept], torch.tensor(kept)),
-            held_out,
-            fit.held_out.labels,
-            sample if len(sample) >= 200 else torch.cat([sample, held_out]),
+            Familiarity.fit(vectors, documents),
+            Examples(examples.half().float(), labels[labelled], labelled),  # as they are saved
+            confusion.index_add(1, fit.held_out.labels, held_out.softmax(dim=1).T),
+            sample,
         )
 
     def renumbered(self, rows: Sequence[int]) -> "Evidence":
@@ -76,8 +81,7 @@ class Evidence:
             "vectors": self.examples.vectors.half(),
             "labels": self.examples.labels,
             "rows": self.examples.rows,
-            "held_out": self.held_out,
-            "held_out_labels": self.held_out_labels,
+            "confusion": self.confusion,
             "sample": self.sample,
         }
         return safetensors.torch.save({key: each.contiguous() for key, each in tensors.items()})
@@ -91,7 +95,6 @@ class Evidence:
             Calibration(sharpness, doubt),
             Familiarity(saved["landmarks"].float(), least, words),
             Examples(saved["vectors"].float(), saved["labels"], saved["rows"]),
-            saved["held_out"],
-            saved["held_out_labels"],
+            saved["confusion"],
             saved["sample"],
         )

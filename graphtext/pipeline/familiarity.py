@@ -41,7 +41,8 @@ class Familiarity:
         return cls(landmarks, least, frozenset(words if usable else ()))
 
     def __call__(self, vectors: Tensor, documents: Sequence[Document]) -> Tensor:
-        near = ops.linear(vectors, self.landmarks).amax(dim=1) >= self.least
+        nearest = [ops.linear(block, self.landmarks).amax(dim=1) for block in vectors.split(4096)]
+        near = torch.cat(nearest) >= self.least
         if not self.words:
             return near
         return near & torch.tensor([not self.words.isdisjoint(each.words) for each in documents])

@@ -16,6 +16,7 @@ from graphtext.data import Example
 from graphtext.data.splits import stable_sample
 from graphtext.errors import GraphtextError
 from graphtext.graphs import Corpus, Source
+from graphtext.graphs.builder import WithheldLabels
 from graphtext.nn import Model, Objective
 from graphtext.ops.devices import choose_device
 from graphtext.pipeline import storage
@@ -25,7 +26,7 @@ from graphtext.pipeline.evidence import Evidence
 from graphtext.pipeline.folding import fold
 from graphtext.pipeline.reading import Reading
 from graphtext.recipe import Recipe
-from graphtext.recipe.spec import specs_in
+from graphtext.recipe.spec import plugin_digests, specs_in
 from graphtext.resources.memo import cached_by_text
 from graphtext.text import Document
 from graphtext.text.language import ENGLISH
@@ -83,8 +84,13 @@ class Pipeline:
         snapshot: Path | None = None,
     ) -> Fit:
         """An interrupted call resumes if it is repeated with the same `snapshot` file."""
-        objective, task = self.prepare(train, validation, unlabelled, seed)
-        fit = self.solver.fit(self.model, objective, replace(task, snapshot=snapshot))
+        try:
+            objective, task = self.prepare(train, validation, unlabelled, seed)
+            fit = self.solver.fit(self.model, objective, replace(task, snapshot=snapshot))
+        except Exception as error:
+            if own := ", ".join(plugin_digests(self.recipe)):
+                error.add_note(f"graphtext.testing.check may find a fault in a plugin: {own}.")
+            raise
         learned, resources = self.model.tree.findings(), self.resources(training=False)
         self.card = Card.of(self.recipe, self.classes, task, fit, learned, resources)
         with progress.task("Calibrating"), progress.hushed():
@@ -110,8 +116,9 @@ class Pipeline:
         train_labels, validation_labels = labels[: len(train)], labels[len(train) :]
         self._folded = self.evidence = None
         torch.manual_seed(seed)
+        shown = train_labels if self.solver.needs_validation else WithheldLabels(len(train))
         for builder in progress.track(self.builders.values(), "Building graphs"):
-            builder.fit(Corpus(documents, train_labels, self.device))
+            builder.fit(Corpus(documents, shown, self.device))
         self.model = assemble(self.recipe, self.builders, len(self.classes)).to(self.device)
         losses = [
             spec.build(in_width=self.model.tree.width, classes=len(self.classes))

@@ -66,6 +66,12 @@ class _Names(BaseModel):
     """The builders' lists of names. Their arrays are in graphs.safetensors, as `graph/key`."""
 
 
+def is_users_page(path: Path) -> bool:
+    """Whether something is there that is not one of our reports."""
+    mark = b'<meta name="generator" content="graphtext">'
+    return path.exists() and not (path.is_file() and mark in path.read_bytes()[:500])
+
+
 def check_replaceable(folder: Path) -> None:
     """A model may take the place of nothing, of an empty folder, or of a model and nothing else."""
     if not next(each for each in (folder, *folder.parents) if each.exists()).is_dir():
@@ -77,6 +83,7 @@ def check_replaceable(folder: Path) -> None:
     paths = *folder.glob("*"), *folder.glob("report.files/*")
     found = set(filterfalse(_OUR_OWN.fullmatch, (p.relative_to(folder).as_posix() for p in paths)))
     found -= {_EVIDENCE}
+    found |= {"report.html"} if is_users_page(folder / "report.html") else set()
     # A damaged model may lack a file.
     if any(path.name != ".DS_Store" for path in paths) and not (
         {"model.json", "names.json"} <= found <= {"model.json", *_CONTENT}

@@ -52,6 +52,8 @@ def run_file(path: Path, source: str) -> None:
         FILES[name] = path, source
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
+        if str(path.parent) not in sys.path:  # As a script can, it may import the files beside it.
+            sys.path.append(str(path.parent))
         try:
             exec(compile(source, path, "exec"), vars(module))
         except BaseException:

@@ -45,7 +45,9 @@ class Binder:
                 path, f"needs a name or a `type`, one of: {', '.join(sorted(parts))}."
             )
         if name not in parts:
-            return self._fail(path, unknown(kind, name, parts))
+            return self._fail(path, f"{unknown(kind, name, parts)} Others need their --plugin.")
+        if missing := sorted(getattr(parts[name], "__abstractmethods__", ())):
+            return self._fail(path, f"{name} does not yet implement {', '.join(missing)}.")
         return Spec(name, parts[name], self._options(parts[name], options, path))
 
     def _entries(self, annotation: Any, raw: Any, path: KeyPath) -> Any:

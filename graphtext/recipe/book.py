@@ -1,12 +1,13 @@
 """A recipe file with all that it extends, from which each variant is resolved."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from graphtext import progress
 from graphtext.data import Dataset
 from graphtext.errors import unknown
 from graphtext.plugins import load_parts
@@ -16,7 +17,7 @@ from graphtext.recipe.merge import REMOVED, Tree, is_under_removed, merge, overr
 from graphtext.recipe.problems import Problems, RecipeError
 from graphtext.recipe.schema import DEFAULTS, Recipe
 from graphtext.recipe.spec import Spec
-from graphtext.recipe.variants import FULL, Cell, Variants, too_deep
+from graphtext.recipe.variants import FULL, Baseline, Cell, Variants, too_deep
 from graphtext.recipe.wiring import check_wiring
 
 _SHARED_KEY = re.compile(r"data(\..*)?|seeds|text\.language")
@@ -59,62 +60,76 @@ class Cookbook:
     def studies(self) -> list[str]:
         return list(self._variants.studies)
 
-    def study(self, name: str) -> list[str]:
-        """The names of its variants."""
+    def study(self, name: str, quiet: bool = False) -> list[str]:
+        """The names of those of its variants that fit this recipe."""
         if name not in self._variants.studies:
             raise RecipeError(f"--study: {unknown('study', name, self.studies)}")
-        return self._fitting(self._variants.studies[name])
+        fitting = self._fitting(members := self._variants.studies[name])
+        if members != fitting and not quiet:
+            self.resolve([] if fitting else members)  # With none to run, say what is wrong.
+            others = ", ".join(each for each in members if each not in fitting)
+            progress.note(f"The study {name} does without {others}, which do not fit this recipe")
+        return fitting
 
     def cell(self, variant: str) -> Cell | None:
         return self._variants.changes[variant].cell
 
-    def written(self, variant: str = FULL) -> Tree:
+    def written(self, variant: str = FULL, own_settings: bool = True) -> Tree:
         """A variant as it is written, before validation and defaults."""
-        change, tree = self._variants.changes[variant], self._tree
-        if change.method:
-            shared: Tree = {key: tree[key] for key in ("data", "seeds") if key in tree}
-            if isinstance(tree["text"], dict) and "language" in tree["text"]:
-                shared["text"] = {"language": tree["text"]["language"]}
-            tree = merge(self._methods(_find(*change.method)) | {"data": REMOVED}, shared)
-        base = tree
-        for key, value in change.keys.items():
-            # An inherited variant may tune a branch that this recipe has dropped.
-            if not is_under_removed(base, key):
-                tree = override(tree, key, value)
-        for key, value in self._settings:
-            if own := _BASELINE_KEY.fullmatch(key):
-                if change.method and change.method[0] == own[1]:
-                    tree = override(tree, own[2], value)
-            elif not change.method or _SHARED_KEY.fullmatch(key):
-                tree = override(tree, key, value)
+        change = self._variants.changes[variant]
+        tree = base = self._baseline(change.method) if change.method else self._tree
+        # An inherited variant may tune a branch that this recipe has dropped.
+        keys = [
+            (key, value) for key, value in change.keys.items() if not is_under_removed(base, key)
+        ]
+        keys += self._settings_for(change.method, own_settings)
+        # A cell's values come last, so that it is what its label says.
+        keys += (
+            [item for item in change.cell.point.items() if item[0] != "variant"]
+            if change.cell
+            else []
+        )
+        for key, value in keys:
+            tree = override(tree, key, value)
         return tree
 
     def resolve(self, variants: Sequence[str] = (FULL,)) -> dict[str, Recipe]:
         """The validated variants, or one error that lists all that is wrong with any of them."""
-        problems, recipes = Problems(), {}
-        problems.lines += self._problems.lines
-        reported = set()
+        problems, recipes, reported = Problems(), {}, set()
         for name in variants:
             if name not in self._variants.changes:
                 problems.add((), unknown("variant", name, self.variants + self.baselines))
                 continue
-            recipes[name], own = self._bind(name)
+            recipes[name], own = _bind(self.written(name))
             suffix = "" if name == FULL else f" (variant {name})"
             problems.lines += [line + suffix for line in own if line not in reported]
             reported.update(own)
+        problems.lines[:0] = self._problems.lines  # A baseline's file is read only just now.
         problems.raise_any(self._reference)
         return {name: _without_idle_graphs(recipe) for name, recipe in recipes.items()}
 
-    def _bind(self, variant: str) -> tuple[Recipe, list[str]]:
-        problems = Problems()
-        recipe = Binder(problems).bind(Recipe, self.written(variant))
-        check_wiring(recipe, problems)
-        return recipe, problems.lines
+    def _baseline(self, method: Baseline) -> Tree:
+        shared: Tree = {key: self._tree[key] for key in ("data", "seeds") if key in self._tree}
+        if isinstance(text := self._tree["text"], dict) and "language" in text:
+            shared["text"] = {"language": text["language"]}
+        return merge(self._methods(_find(*method)) | {"data": REMOVED}, shared)
+
+    def _settings_for(self, method: Baseline | None, own: bool) -> Iterator[tuple[str, Any]]:
+        for key, value in self._settings:
+            if addressed := _BASELINE_KEY.fullmatch(key):
+                if own and method and method.recipe == addressed[1]:
+                    yield addressed[2], value
+            elif not method or _SHARED_KEY.fullmatch(key):
+                yield key, value
 
     def _fitting(self, variants: Iterable[str]) -> list[str]:
         """A bundled variant may not fit the recipe that inherits it, and drop its only branch."""
         bundled, changes = set(bundled_recipes().values()), self._variants.changes
-        return [n for n in variants if changes[n].origin not in bundled or not self._bind(n)[1]]
+        return [
+            name
+            for name in variants
+            if changes[name].origin not in bundled or not _bind(self.written(name, False))[1]
+        ]
 
     def _read(self, path: Path, variants: Variants, children: tuple[Path, ...] = ()) -> Tree:
         if path in children:
@@ -142,10 +157,16 @@ class Cookbook:
             raise RecipeError(
                 f"--set needs KEY=VALUE, such as solver.lr=3e-4, not {setting[:80]!r}."
             )
-        methods = {each.method[0] for each in self._variants.changes.values() if each.method}
+        methods = {each.method.recipe for each in self._variants.changes.values() if each.method}
         if (own := _BASELINE_KEY.fullmatch(key)) and own[1] not in methods:
             raise RecipeError(f"--set {key}: {unknown('baseline', own[1], methods)}")
         return key.strip(), read_yaml(value, f"--set {key}", self._problems)
+
+
+def _bind(tree: Tree) -> tuple[Recipe, list[str]]:
+    recipe = Binder(problems := Problems()).bind(Recipe, tree)
+    check_wiring(recipe, problems)
+    return recipe, problems.lines
 
 
 def dataset_named(name: str) -> Dataset:

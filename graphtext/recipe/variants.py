@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphtext.errors import unknown
 from graphtext.recipe.dialect import MAX_DEPTH
@@ -29,12 +29,17 @@ class Cell:
     point: dict[str, Any]
 
 
+class Baseline(NamedTuple):
+    recipe: str
+    folder: Path
+    """Where to look for it, if it is not bundled."""
+
+
 @dataclass(frozen=True)
 class Change:
     keys: Tree = field(default_factory=dict)
     """Dotted keys, with their new values."""
-    method: tuple[str, Path] | None = None
-    """A baseline's recipe, and the folder to look for it in."""
+    method: Baseline | None = None
     cell: Cell | None = None
     origin: Path | None = None
     """The file that last wrote it."""
@@ -84,7 +89,7 @@ class Variants:
         elif isinstance(entry, dict) and not any(map(too_deep, entry)):
             earlier, method = known.get(name, Change()), None
             if section == "baselines":
-                method = earlier.method or (name, origin.parent)
+                method = earlier.method or Baseline(name, origin.parent)
             inherited = earlier.keys if earlier.method == method else {}
             known[name] = Change(inherited | entry, method, origin=origin)
         else:

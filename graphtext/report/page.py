@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 
 import jinja2
@@ -14,14 +14,13 @@ from matplotlib.figure import Figure
 
 from graphtext.experiment import Variant
 from graphtext.pipeline.card import Card
+from graphtext.pipeline.storage import is_users_page
 from graphtext.recipe import FULL
 from graphtext.report import figures, scores
 from graphtext.report.sheet import Sheet
 from graphtext.resources.files import atomic
 from graphtext.training import Checkpoint
 from graphtext.training.metrics import Evaluation, evaluate_counts
-
-_MARK = b'<meta name="generator" content="graphtext">'
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def render(title: str, sections: Sequence[Section], stem: str = "report") -> dic
 def write(title: str, sections: Sequence[Section], folder: Path) -> Path:
     """An earlier report is replaced. A page of the user's own is not: the report moves aside."""
     pages = (folder / (f"report-{n}.html" if n > 1 else "report.html") for n in count(1))
-    page = next(each for each in pages if not each.exists() or _MARK in each.read_bytes()[:500])
+    page = next(filterfalse(is_users_page, pages))
     for name, content in render(title, sections, page.stem).items():
         with atomic(folder / name) as draft:
             draft.write_bytes(content)

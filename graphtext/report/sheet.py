@@ -81,7 +81,8 @@ class Sheet:
         keys = list(dict.fromkeys(key for record in records for key in record))
         lines: list[list[Any]] = [keys, *([record.get(key) for key in keys] for record in records)]
         csv.writer(text).writerows(
-            [csv_cell(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
+            [csv_cell(printable(cell)) if isinstance(cell, str) else cell for cell in line]
+            for line in lines
         )
         return text.getvalue()
 

@@ -20,18 +20,25 @@ from graphtext.tables.table import Added, Answers, Table, filled, suffix_of
 SUFFIXES = ".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"
 
 
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
-    """Refuse a path that cannot be written, or that would overwrite an input."""
-    zipped = path.suffix.lower() == ".gz"
-    if suffix_of(path) not in SUFFIXES or (zipped and suffix_of(path) in (".xlsx", ".parquet")):
-        raise GraphtextError(f"--out must end in one of {', '.join(SUFFIXES)}, not {path.name}.")
-    if path.is_dir():
-        raise GraphtextError(f"{path} is a folder. Give --out the name of a file.")
-    for source in filter(Path.exists, inputs):
-        if path.resolve().is_relative_to(source.resolve()) or (
-            path.exists() and path.samefile(source)
-        ):
-            raise GraphtextError(f"Writing {path} would change {source}. Choose another --out.")
+def check_output(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """Refuse a path that cannot be written, or that would overwrite an input or lie within one."""
+    sources = {_identity(source): source for source in inputs if source.exists()}
+    for path in paths:
+        zipped, suffix = path.suffix.lower() == ".gz", suffix_of(path)
+        if suffix not in SUFFIXES or (zipped and suffix in (".xlsx", ".parquet")):
+            raise GraphtextError(
+                f"--out must end in one of {', '.join(SUFFIXES)}, not {path.name}."
+            )
+        if path.is_dir():
+            raise GraphtextError(f"{path} is a folder. Give --out the name of a file.")
+        for place in filter(Path.exists, (path, *path.resolve().parents)):
+            if source := sources.get(_identity(place)):
+                raise GraphtextError(f"Writing {path} would change {source}. Choose another --out.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def write_table(path: Path | None, table: Table, names: Added, answers: Answers) -> None:

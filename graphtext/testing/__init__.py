@@ -43,4 +43,11 @@ def check(part: type[Part], **options: Any) -> None:
     problems.raise_any(f"The {part.kind} {name}")
     with torch.random.fork_rng(devices=[]), progress.silenced():
         torch.manual_seed(0)
-        _CHECKS[part.kind](spec)
+        try:
+            _CHECKS[part.kind](spec)
+        except AssertionError:
+            raise
+        except Exception as error:
+            raise AssertionError(
+                f"The {part.kind} {name} fails on sample input: {error}"
+            ) from error

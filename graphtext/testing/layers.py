@@ -39,7 +39,7 @@ def check_layer(spec: Spec[Layer]) -> None:
         try:
             _Bench(spec, builders[nodes]).check()
         except Exception as error:
-            error.add_note(f"The {spec.part.kind} {spec.name} was given {nodes}. See `accepts`.")
+            error.add_note(f"The {spec.part.kind} {spec.name} was being tried on {nodes}.")
             raise
 
 
@@ -70,6 +70,8 @@ class _Bench:
 
     def check(self) -> None:
         layer, documents = self._build(), samples.new_documents()
+        require(hasattr(layer, "_modules"), "The constructor must first call super().__init__().")
+        require(hasattr(layer, "width"), "Shapes: the constructor must set `width`, the output's.")
         if hasattr(layer, "prime"):
             known = samples.corpus().documents
             layer.prime(self.builder.transform(known, CPU).batch(np.arange(len(known))).features)  # type: ignore[operator]
@@ -110,10 +112,11 @@ class _Bench:
         # Once branches have been read out, a layer of documents is given no batch.
         given = None if self.builder.nodes == "documents" else batch
         out = layer([x * 1, x[:, 3:].tanh()] if kind == "fusion" else x * 1, given)
-        shape = len(documents) if kind == "readout" else len(x), getattr(layer, "width", None)
+        shape = len(documents) if kind == "readout" else len(x), layer.width
         require(
             out.shape == shape, f"Shapes: {list(out.shape)} should be {list(shape)}, by `width`."
         )
+        require(out.dtype == x.dtype, f"Shapes: the output must be {x.dtype}, not {out.dtype}.")
         return out if kind == "readout" else ops.spmm(batch.membership, out), x
 
 

@@ -13,7 +13,7 @@ from graphtext.nn.cross_entropy import CrossEntropy
 from graphtext.recipe import Spec
 from graphtext.testing import samples
 from graphtext.testing.samples import CLASSES, CPU, HashedVectors, require
-from graphtext.text import Annotator, Augmenter, Linker, Vectors
+from graphtext.text import Annotator, Augmenter, Document, Linker, Vectors
 from graphtext.training import Solver, Task
 
 _INDEPENDENT = "Batch independence: a text's result depends on the texts beside it."
@@ -55,6 +55,7 @@ def check_augmenter(spec: Spec[Augmenter]) -> None:
     for document in documents:
         before = copy.deepcopy(document)
         first, second = (augmenter(document, Random(0)) for _ in range(2))
+        require(isinstance(first, Document | None), "Shapes: a copy must be a Document, or None.")
         require(document == before, "An augmenter must leave the document as it was.")
         require(first == second, "An augmenter must take all its randomness from `rng`.")
         sizes = (

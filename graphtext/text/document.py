@@ -66,7 +66,7 @@ class Document:
 
 def _reattach(heads: Sequence[int], mask: Sequence[bool]) -> list[int]:
     """Each kept word's nearest kept ancestor, or itself, by position among the kept words."""
-    kept, parents, own = np.array(mask), np.asarray(heads), np.arange(len(heads))
+    kept, parents, own = np.array(mask, bool), np.asarray(heads), np.arange(len(heads))
     nearest = np.where(kept, own, parents)
     for _ in range(len(heads).bit_length()):  # Each round doubles the distance climbed.
         nearest = nearest[nearest]

@@ -15,7 +15,7 @@ CAUTION = 1.5
 
 
 def threshold_for(pipeline: Pipeline, accuracy: float) -> float:
-    """The least confidence to accept, or infinity if no confidence is enough.
+    """The least confidence to accept. It is at most `accuracy`, at which a text needs no others.
 
     Texts like the training corpus's that reach it have a mean confidence of `accuracy`, plus a
     margin that shrinks as held-out labels grow in number.
@@ -24,9 +24,9 @@ def threshold_for(pipeline: Pipeline, accuracy: float) -> float:
         raise GraphtextError(f"The accuracy must be a fraction, such as 0.9, not {accuracy}.")
     evidence = pipeline.require_evidence()
     ranked = evidence.calibration(evidence.sample).amax(dim=1).double().sort(descending=True).values
-    margin = CAUTION * math.sqrt(accuracy * (1 - accuracy) / len(evidence.held_out_labels))
+    margin = CAUTION * math.sqrt(accuracy * (1 - accuracy) / evidence.confusion.sum().item())
     enough = ranked[ranked.cumsum(dim=0) / torch.arange(1, len(ranked) + 1) >= accuracy + margin]
-    return enough[-1].item() if len(enough) else math.inf
+    return min([accuracy, *enough[-1:].tolist()])
 
 
 def reasons_to_review(reading: Reading, threshold: float) -> list[str | None]:

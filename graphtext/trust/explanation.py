@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from graphtext.data.chunks import chunks
 from graphtext.pipeline import Pipeline
 from graphtext.text import Document
 
 TRIED = 24
 """Words that are deleted one by one. Of a longer text, groups are tried first."""
 GROUPS = 12
-_CHARACTERS = 1_000_000  # read at once
 
 Spans = list[tuple[int, int]]
 
@@ -118,16 +118,15 @@ def _drops(
     pipeline: Pipeline, cases: Sequence[_Case], groups: Sequence[Sequence[Sequence[str]]]
 ) -> list[list[float]]:
     """For each case, the fall in its label's log-odds without each of its groups of words."""
-    trials = [(number, group) for number, own in enumerate(groups) for group in own]
-    size = max(1, min(4096, _CHARACTERS // max([1, *(len(case.text) for case in cases)])))
+    trials = (
+        (n, without(case.text, (span for word in group for span in case.spans[word])))
+        for n, case in enumerate(cases)
+        for group in groups[n]
+    )
     drops: list[list[float]] = [[] for _ in cases]
-    for first in range(0, len(trials), size):
-        chunk = trials[first : first + size]
-        texts = [
-            without(cases[n].text, (span for word in group for span in cases[n].spans[word]))
-            for n, group in chunk
-        ]
-        for (n, _), logits in zip(chunk, pipeline.read_texts(texts).logits, strict=True):
+    for chunk in chunks(trials, lambda trial: len(trial[1])):
+        reading = pipeline.read_texts([text for _, text in chunk])
+        for (n, _), logits in zip(chunk, reading.logits, strict=True):
             drops[n].append(cases[n].log_odds - _log_odds(logits, cases[n].label))
     return drops
 

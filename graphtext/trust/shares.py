@@ -11,7 +11,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from graphtext.errors import GraphtextError
 from graphtext.pipeline import Pipeline
@@ -49,35 +48,31 @@ class Tally:
         self._products += chances.T @ chances
 
     def shares(self) -> list[Share]:
+        """With P the counts' covariance and R that of C q, the gain is K = P C' (C P C' + R)^-1."""
         if not self.texts:
             raise GraphtextError("There is no text to count.")
         counted, products = self._counts / self.texts, self._products / self.texts
         mean = products.sum(dim=1)
         slope = mean.diag() - products  # of the mean probabilities, by each class's logit
-        prior, (confusion, noise) = BIAS**2 * slope @ slope, self._confusion(mean)
+        prior = BIAS**2 * slope @ slope
+        confusion, noise = self._confusion(mean)
         spread = confusion @ prior @ confusion.T + noise + 1e-9 * torch.eye(len(mean))
         gain = torch.linalg.solve(spread, confusion @ prior).T
         estimate = (counted + gain @ (mean - confusion @ counted)).clamp(min=0)
         estimate /= estimate.sum()
         variance = (prior - gain @ confusion @ prior + slope / self.texts).diagonal()
         margin = Z * variance.clamp(min=0).sqrt()
-        columns = (
-            counted,
-            estimate,
-            (estimate - margin).clamp(min=0),
-            (estimate + margin).clamp(max=1),
+        low, high = (estimate - margin).clamp(min=0), (estimate + margin).clamp(max=1)
+        return list(
+            map(Share, self._classes, *torch.stack([counted, estimate, low, high]).tolist())
         )
-        return list(map(Share, self._classes, *(each.tolist() for each in columns)))
 
     def _confusion(self, shares: Tensor) -> tuple[Tensor, Tensor]:
-        """C, and the covariance of the error in C times the shares."""
-        held_out, sample = (
-            each.double().softmax(dim=1)
-            for each in (self._evidence.held_out, self._evidence.sample)
-        )
-        truth = functional.one_hot(self._evidence.held_out_labels, len(shares)).double()
-        # A class's spread is read from the larger sample, with probabilities in place of labels.
-        members, labels = sample / sample.sum(dim=0).clamp(min=1e-12), truth.sum(dim=0)
-        expected, weights = sample.T @ members, shares.square() / labels.clamp(min=1)
+        """C and R. Each class's spread comes from the sample, with probabilities for labels."""
+        sums, sample = self._evidence.confusion.double(), self._evidence.sample.double().softmax(1)
+        labels = sums.sum(dim=0)
+        members = sample / sample.sum(dim=0).clamp(min=1e-12)
+        expected = sample.T @ members
+        weights = shares.square() / labels.clamp(min=1)
         noise = (sample.T * (members @ weights)) @ sample - (expected * weights) @ expected.T
-        return torch.where(labels > 0, held_out.T @ truth / labels, expected), noise
+        return torch.where(labels > 0, sums / labels, expected), noise

@@ -58,7 +58,9 @@ class Processes:
 
 
 def _executor(threads: int) -> Any:
-    return loky.ProcessPoolExecutor(1, env=dict.fromkeys(_THREADS, str(threads)))
+    # loky takes a worker that grows by 300 MB for one that leaks, and a model is larger than that.
+    environment = dict.fromkeys(_THREADS, str(threads)) | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+    return loky.ProcessPoolExecutor(1, env=environment)
 
 
 @dataclass(frozen=True)

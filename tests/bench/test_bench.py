@@ -9,6 +9,7 @@ import torch
 
 from graphtext import Pipeline
 from graphtext.bench import lineup, models, timing
+from graphtext.plugins import load_parts
 from graphtext.recipe import Cookbook, dataset_named
 from graphtext.training import Inputs
 
@@ -68,7 +69,8 @@ def test_kernels_are_timed_beside_their_peers():
 
 @pytest.mark.parametrize("recipe", [toy.RECIPE, toy.TEXTGSL])
 def test_the_stock_rivals_compute_the_same_model(recipe, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    monkeypatch.syspath_prepend(folder := Path(__file__).parents[2] / "benchmarks")
+    load_parts([str(folder / "stock_layers.py")])
     from training_step import on_stock_layers
 
     plan = toy.recipe("solver.epochs=2", of=recipe)

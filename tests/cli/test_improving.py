@@ -27,7 +27,7 @@ def test_predict_marks_and_explains():
     assert known["key_words"].split(", ")[0] in toy.TOPICS["NA"]
     assert known["similar_rows"].startswith("53 (NA); ")  # below a title and a header
     assert not any(blank.values())
-    assert "of 3 rows (3" in result.stderr
+    assert "low. See row 3" in result.stderr
     assert "such as 0.9" in invoke("predict", "model", "n.csv", "--accuracy", 1, status=2).stderr
 
 

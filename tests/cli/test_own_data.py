@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 import graphtext.data
-from graphtext.labelling import chunks
+from graphtext.data import chunks
 
 import toy
 from toy import invoke, table, write

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphtext import Example, GraphtextError
-from graphtext.data.splits import PerClass, Proportional, Standard
+from graphtext.data.splits import PerClass, Proportional, Standard, stable_sample
 
 
 def rows_of(*sizes, split=None):
@@ -69,3 +69,11 @@ def test_inductive_parts_cover_every_row_once(sizes, split, seed):
 def test_an_impossible_split_is_refused(split, examples, message):
     with pytest.raises(GraphtextError, match=message):
         split.partition(examples, "inductive", seed=0)
+
+
+def test_a_stable_sample_draws_rows_and_survives_edits():
+    texts = [str(n % 40) for n in range(4000)]
+    assert len({texts[row] for row in stable_sample(texts, 400)}) == 40
+    distinct = list(map(str, range(1000)))
+    before, after = ({x[row] for row in stable_sample(x, 100)} for x in (distinct, distinct[20:]))
+    assert len(before & after) > 90

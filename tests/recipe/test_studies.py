@@ -96,7 +96,11 @@ def shipped():
     seen = {}
     for name in bundled_recipes():
         each = Cookbook(name)
-        names = each.variants + each.baselines + [v for s in each.studies for v in each.study(s)]
+        names = (
+            each.variants
+            + each.baselines
+            + [v for s in each.studies for v in each.study(s, quiet=True)]
+        )
         for variant, recipe in each.resolve(list(dict.fromkeys(names))).items():
             seen.setdefault(
                 repr(_without_numbers(plain(recipe) | {"data": None})), (name, variant, recipe)
@@ -141,3 +145,14 @@ def test_each_baseline_learns_and_reloads(name):
     pipeline.save("model")
     predicted = Pipeline.load("model").predict(texts)
     assert sum(a == row.label for a, row in zip(predicted, toy.REST, strict=True)) > 50
+
+
+def test_a_cell_is_what_its_label_says_and_no_mistake_drops_a_member_silently():
+    grid = Cookbook("misl_ohsumed", ["losses.neighborhood=null"])
+    recipes = grid.resolve(grid.study("weights")).values()
+    assert len({recipe.to_yaml() for recipe in recipes}) == 25
+    with pytest.raises(GraphtextError, match="unknown key 'train'"):
+        Cookbook("textgsl_mr", ["data.split=standard"]).study("ratios")
+    typo = Cookbook("misl_ohsumed", ["baselines.lstm.solver.lrr=1"])
+    with pytest.raises(GraphtextError, match="Did you mean 'lr'"):
+        typo.resolve(typo.study("baselines"))

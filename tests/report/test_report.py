@@ -25,7 +25,7 @@ def test_a_sheet_keeps_text_as_text_in_every_format():
         "score": 1.26,
         "score deviation": 0.5,
     }
-    assert toy.table(sheet.csv())[0]["name"] == "'" + NASTY
+    assert toy.table(sheet.csv())[0]["name"] == "'" + NASTY.replace("\x1b", "\\x1b")
     assert r"| =1+\<b\>x\</b\> \| \$\\bad{ \& \_y\_ \\x1b\[2J | 1.3 ± 0.5 |" in sheet.markdown()
     assert r"\textbar{} \$\textbackslash{}bad\{ \& \_y\_" in sheet.latex()
     assert "1.3 $\\pm$ 0.5 \\\\\n{[}a] & " in sheet.latex()

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from graphtext import GraphtextError
-from graphtext.labelling import read_examples, refuse_lists
+from graphtext.labelling.examples import read_examples, refuse_lists
 from graphtext.tables import Options, excel, label_column, open_table, text_columns, text_file
 
 ROWS = [

@@ -138,4 +138,4 @@ def test_inputs_are_not_overwritten(out):
     Path("link.csv").symlink_to("t.csv")
     Path("model").mkdir()
     with pytest.raises(GraphtextError, match="--out"):
-        check_output(Path(out), [Path("t.csv"), Path("model")])
+        check_output([Path(out)], [Path("t.csv"), Path("model")])

@@ -83,3 +83,9 @@ def test_a_tree_with_weights_is_refused():
     classifier = Classifier(toy.RECIPE, settings=["model.encoder=document_graph"])
     with pytest.raises(GraphtextError, match="stores the corpus's vectors before training"):
         classifier.fit(["tax", "loan"] * 2, ["a", "b"] * 2)
+
+
+def test_features_may_not_see_the_labels_that_are_cross_validated():
+    classifier = Classifier(toy.DEFAULT, settings=["graphs.topics=predictive_embedding"])
+    with pytest.raises(GraphtextError, match="false estimate"):
+        classifier.fit(["tax", "loan"] * 2, ["a", "b"] * 2)

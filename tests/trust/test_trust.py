@@ -1,6 +1,5 @@
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 import torch
 
@@ -21,9 +20,8 @@ def simulated(texts, chances=(1, 1, 1), seed=0):
 
 
 def with_evidence(labels, logits, sample):
-    evidence = SimpleNamespace(
-        calibration=Calibration(), held_out=logits, held_out_labels=labels, sample=sample
-    )
+    confusion = logits.softmax(dim=1).T @ torch.eye(3)[labels]
+    evidence = SimpleNamespace(calibration=Calibration(), confusion=confusion, sample=sample)
     return SimpleNamespace(classes=list("abc"), require_evidence=lambda: evidence)
 
 
@@ -44,7 +42,7 @@ def test_accepted_texts_reach_the_accuracy_that_is_asked_for():
     labels, logits = simulated(20_000, seed=2)
     accepted = logits.softmax(dim=1).amax(dim=1) >= trust.threshold_for(pipeline, 0.93)
     assert 0.93 < (logits.argmax(dim=1) == labels)[accepted].float().mean() < 0.96
-    assert trust.threshold_for(with_evidence(*simulated(5), simulated(50)[1]), 0.99) == np.inf
+    assert trust.threshold_for(with_evidence(*simulated(5), simulated(50)[1]), 0.99) == 0.99
     with pytest.raises(GraphtextError, match="a fraction"):
         trust.threshold_for(pipeline, 90)
 

@@ -1,0 +1,20 @@
+"""Texts a bounded number at a time, so that memory stays flat."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+ROWS, CHARACTERS = 4096, 2_000_000
+
+
+def chunks(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        size += length(item)
+        if len(chunk) == ROWS or size >= CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
