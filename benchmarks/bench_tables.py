@@ -12,7 +12,10 @@ from record import record
 
 from graphtext.bench.lineup import RECIPES
 
-ARGUMENTS = {"models": [*RECIPES, "--dataset", "ohsumed_titles"], "kernels": []}
+ARGUMENTS = {
+    "models": [*RECIPES, "--dataset", "ohsumed_titles", "--rounds", "3"],
+    "kernels": ["--rounds", "3"],
+}
 
 
 @click.command(help=__doc__)

@@ -7,8 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import graphtext
 from graphtext import plugins, testing
 from graphtext.registry import REGISTRIES, registry

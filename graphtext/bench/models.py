@@ -28,6 +28,8 @@ from graphtext.workers import Failure, Processes
 
 LABELLED = 128  # of the texts that the graphs are built from
 SINGLES, TURN = 100, 10  # texts that are timed one by one, in all and in a row
+SLOW, SLOW_BATCH = 0.002, 256
+"""A model that takes more seconds than this for a text is given a batch of at most so many."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Cost:
     """From annotated texts: graphs, encoders and the head."""
     raw: Speed
     memory: int
-    """The peak bytes of a process that loads the model and labels one batch."""
+    """The peak bytes of a process that loads the model and labels up to 256 texts."""
     gpu_memory: int | None
 
 
@@ -71,28 +73,34 @@ def measure(
 ) -> dict[str, Cost]:
     pipelines = {name: _untrained(recipe, corpus, device) for name, recipe in recipes.items()}
     with progress.task("Measuring memory"):
-        memories = {name: _memory(name, each, texts) for name, each in pipelines.items()}
+        memories = {
+            name: _memory(name, each, texts[:SLOW_BATCH]) for name, each in pipelines.items()
+        }
+    sizes: dict[str, int] = {}
     batches: dict[tuple[str, str], Callable[[], object]] = {}
     singles: dict[tuple[str, str], list[Callable[[], object]]] = {}
     with progress.task("Timing"), progress.silenced(), memo.bypassed():
         for name, pipeline in pipelines.items():
             documents = list(pipeline.annotator.annotate(texts, pipeline.needs))
+            pipeline.probabilities(documents[:1])
+            slow = timed(partial(pipeline.probabilities, documents[:32])) > 32 * SLOW
+            sizes[name] = min(len(texts), SLOW_BATCH) if slow else len(texts)
             for stage, inputs in ("model", documents), ("raw", texts):
                 call: Callable[..., object] = (
                     pipeline.predict_proba if stage == "raw" else pipeline.probabilities
                 )
-                batches[name, stage] = partial(call, inputs)
+                batches[name, stage] = partial(call, inputs[: sizes[name]])
                 singles[name, stage] = [partial(call, [each]) for each in inputs[:SINGLES]]
         seconds, latencies = interleaved(batches, rounds), _latencies(singles)
         speeds = {
-            key: Speed(np.median(each), np.percentile(each, 95), len(texts) / seconds[key])
+            key: Speed(np.median(each), np.percentile(each, 95), sizes[key[0]] / seconds[key])
             for key, each in latencies.items()
         }
         return {
             name: Cost(
                 _parameters(pipeline.model, batches[name, "model"]),
                 sum(each.numel() for each in pipeline.model.parameters() if each.requires_grad),
-                count_flops(batches[name, "model"]) / len(texts),
+                count_flops(batches[name, "model"]) / sizes[name],
                 speeds[name, "model"],
                 speeds[name, "raw"],
                 *memories[name],

@@ -42,7 +42,7 @@ def bench(context: click.Context, /, **given: Any) -> None:
 @bench.command()
 @click.argument("recipes", nargs=-1)
 @click.option("--dataset", default="policy_sample", metavar="NAME", show_default=True)
-@click.option("--batch", type=click.IntRange(min=1), default=256, show_default=True, help="Texts.")
+@click.option("--batch", type=click.IntRange(min=1), default=1024, show_default=True, help="Texts.")
 @options.settings
 @_common
 def models(
@@ -61,7 +61,7 @@ def models(
     By default they are MISL, TextGSL, default, an LSTM, BERT-avg and BERT-cls.
     """
     from graphtext.bench import lineup, machine
-    from graphtext.bench.models import measure, split
+    from graphtext.bench.models import SLOW_BATCH, measure, split
     from graphtext.plugins import load_parts
     from graphtext.recipe import FULL, Cookbook, dataset_named
     from graphtext.report.costs import models_sheet
@@ -71,7 +71,8 @@ def models(
     words = sum(len(text.split()) for text in texts) / len(texts)
     notes = [
         f"Timed on {len(texts)} unseen texts of {dataset}, of {words:.0f} words on average, with "
-        f"graphs from its other {len(corpus):,}. Latency is for one text, and throughput for all."
+        f"graphs from its other {len(corpus):,}. Latency is for one text, and throughput for all "
+        f"of them, or for {min(SLOW_BATCH, len(texts))} if the model is slow."
     ]
     own: dict[str, list[str]] = {name: [] for name in recipes or lineup.RECIPES}
     if not recipes:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, count
 from typing import Any, ClassVar
 
 import numpy as np
@@ -86,10 +86,10 @@ class CorpusGraph(Builder):
         texts, known = self.terms(documents), self.vocabulary_size
         if ignored := set(self._fitted.ignored):
             texts = [[term for term in terms if term not in ignored] for terms in texts]
-        distinct = set(chain.from_iterable(texts))
-        others = sorted(term for term in distinct if term not in self._index)
-        columns = {term: self._index[term] for term in distinct.difference(others)}
-        columns |= {term: known + number for number, term in enumerate(others)}
+        distinct = list(set(chain.from_iterable(texts)))
+        columns: dict[str, Any] = dict(zip(distinct, map(self._index.get, distinct), strict=True))
+        others = sorted(term for term, column in columns.items() if column is None)
+        columns.update(zip(others, count(known)))
         tfidf = term_counts(texts, columns, known + len(others))
         tfidf.data *= self._fitted.idf[np.minimum(tfidf.indices, known)]
         return self._features(others, device), tfidf

@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import product
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from graphtext.text.vectors import Matrix, Vectors
 NELL_995 = TransE()
 
 _PIECE = re.compile(r"[^\W_]+")
+
+_Trie = dict[str | None, Any]
+"""From each word to the trie of what may follow it, and from None to a name that ends here."""
 
 
 class Linker(Part, ABC):
@@ -42,41 +46,59 @@ class NameMatch(Linker):
         self.entities = entities
 
     def link(self, documents: Sequence[Document]) -> list[list[str]]:
-        return [list(self._matches(document)) for document in documents]
+        texts = list(map(_without_punctuation, documents))
+        trie = self._whole_trie or self._trie(self._names_in(texts))
+        return [_matches(trie, *text) for text in texts]
 
     def embed(self, entities: Sequence[str]) -> Matrix:
         return self.entities.look_up(entities)
 
-    def _matches(self, document: Document) -> Iterator[str]:
-        words, content = _without_punctuation(document)
-        find, openers, taken = self.entities.table.find, self._openers, 0
-        for start, word in enumerate(words):
-            if start < taken or (openers is not None and word not in openers):
-                continue
-            longest = self.LONGEST if openers is None else openers[word]
-            for end in range(min(start + longest, len(words)), start, -1):
-                name = " ".join(words[start:end])
-                if find(name) is not None and len(name) > 2 and any(content[start:end]):
-                    yield name
-                    taken = end
-                    break
-
     @cached_property
-    def _openers(self) -> dict[str, int] | None:
-        """Each word that starts a name, with the length of its longest one."""
-        if (names := self.entities.table.names) is None:
-            return None
-        by_length = sorted((name.split(" ") for name in names), key=len)
-        return {words[0]: len(words) for words in by_length if len(words) <= self.LONGEST}
+    def _whole_trie(self) -> _Trie:
+        return self._trie(self.entities.table.names or ())
+
+    def _trie(self, names: Iterable[str]) -> _Trie:
+        root: _Trie = {}
+        for name in names:
+            if len(name) > 2 and len(words := name.split(" ")) <= self.LONGEST:
+                reduce(lambda node, word: node.setdefault(word, {}), words, root)[None] = name
+        return root
+
+    def _names_in(self, texts: Iterable[tuple[list[str], object]]) -> Iterator[str]:
+        """For vectors whose names cannot be listed."""
+        for words, _ in texts:
+            for start, size in product(range(len(words)), range(1, self.LONGEST + 1)):
+                if (name := " ".join(words[start : start + size])) in self.entities:
+                    yield name
+
+
+def _matches(trie: _Trie, words: list[str], content: list[bool]) -> list[str]:
+    found, taken, words = [], 0, [*words, " "]  # No name goes on with that last word.
+    for start, node in enumerate(map(trie.get, words)):
+        if node is None or start < taken:
+            continue
+        end, name, stop = start + 1, None, 0
+        while node is not None:
+            if None in node:
+                name, stop = node[None], end
+            node, end = node.get(words[end]), end + 1
+        if name and True in content[start:stop]:
+            found.append(name)
+            taken = stop
+    return found
 
 
 def _without_punctuation(document: Document) -> tuple[list[str], list[bool]]:
     """Names hold none, so "U.S." has to be read as "u s"."""
-    words, content = [], []
+    words: list[str] = []
+    content: list[bool] = []
     for word, is_content in zip(document.words, document.content, strict=True):
-        for piece in (word,) if word.isalnum() else _PIECE.findall(word):
-            words.append(piece)
+        if word.isalnum():
+            words.append(word)
             content.append(is_content)
+        else:
+            words += (pieces := _PIECE.findall(word))
+            content += [is_content] * len(pieces)
     return words, content
 
 

@@ -72,15 +72,25 @@ def _load(folder: Path, version: str) -> Any:
 def _annotate(source: tuple[Path, str], texts: Sequence[str], needs: Set[Layer]) -> list[Document]:
     if len(_load(*source).vocab.strings) > 2_000_000:  # spaCy keeps every word that it has seen.
         _load.cache_clear()
+        _rules_tags.cache_clear()
     nlp = _load(*source)
     uses = {
         "parser": {"heads", "mentions"},
         "ner": {"mentions"},
         "tagger": {"tags", "mentions"},
-        "attribute_ruler": {"tags", "mentions"},
+        "attribute_ruler": {"tags", "mentions"} if _rules_tags(nlp) else {"mentions"},
     }
     idle = [name for name in nlp.pipe_names if not needs & uses.get(name, needs)]
     return [convert(doc, needs) for doc in nlp.pipe(texts, disable=idle)]
+
+
+@lru_cache(maxsize=1)
+def _rules_tags(nlp: Any) -> bool:
+    """Whether words' tags depend on the attribute ruler, which takes a third of the time."""
+    if not {"tagger", "attribute_ruler"} <= set(nlp.pipe_names):
+        return True
+    rules = nlp.get_pipe("attribute_ruler").patterns
+    return any(rule["attrs"].get("TAG", "_SP") != "_SP" for rule in rules)  # _SP is white space.
 
 
 def convert(doc: Any, needs: Set[Layer]) -> Document:

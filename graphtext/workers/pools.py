@@ -54,7 +54,7 @@ class Processes:
                     yield key, _DIED if died else future.result()
         finally:
             for executor in *idle, *(executor for _, executor in running.values()):
-                executor.shutdown(kill_workers=True)
+                executor.shutdown(kill_workers=executor not in idle)
 
 
 def _executor(threads: int) -> Any:
