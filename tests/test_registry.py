@@ -43,7 +43,7 @@ def test_entry_points_load_and_a_broken_one_is_only_named(tmp_path, monkeypatch,
     (info / "METADATA").write_text("Name: example\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[graphtext.plugins]\nbad = absent\ngood = good_plugin")
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
-    plugins._load_installed.cache_clear()
+    plugins.loading._load_installed.cache_clear()
     plugins.load_parts()
     assert registry("fusion").parts.pop("installed").__name__ == "Installed"
     assert "plugin bad did not load" in capsys.readouterr().err

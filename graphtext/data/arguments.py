@@ -1,6 +1,6 @@
 """Texts and labels as programs pass them: lists, arrays or columns, with gaps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,10 @@ def check_classes(examples: Sequence[Example]) -> None:
     if len(classes) < 2:
         found = f"all labelled texts are {min(classes)!r}" if classes else "no text has a label"
         raise GraphtextError(f"Training needs two classes, and {found}.")
+    limit_classes(classes)
+
+
+def limit_classes(classes: Sized) -> None:
     if len(classes) > MAX_CLASSES:
         raise GraphtextError(
             f"There are {len(classes):,} classes, and the limit is {MAX_CLASSES:,}. "

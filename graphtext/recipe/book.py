@@ -83,12 +83,8 @@ class Cookbook:
             (key, value) for key, value in change.keys.items() if not is_under_removed(base, key)
         ]
         keys += self._settings_for(change.method, own_settings)
-        # A cell's values come last, so that it is what its label says.
-        keys += (
-            [item for item in change.cell.point.items() if item[0] != "variant"]
-            if change.cell
-            else []
-        )
+        if change.cell:  # Its values come last, so that it is what its label says.
+            keys += [(key, value) for key, value in change.cell.point.items() if key != "variant"]
         for key, value in keys:
             tree = override(tree, key, value)
         return tree

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from graphtext import ops
+from graphtext.data.arguments import limit_classes
 from graphtext.data.splits import stable_sample
 from graphtext.graphs import Batch
 from graphtext.pipeline import Pipeline
@@ -54,6 +55,7 @@ def review(
     if not labelled and not pool:
         return Review([], [])
     classes = list(dict.fromkeys(labels[row] for row in labelled))
+    limit_classes(classes)
     given = torch.tensor([classes.index(labels[row]) for row in labelled], dtype=torch.int64)
     names = [str(label).replace("_", " ") for label in classes]
     documents = pipeline.annotate([*(texts[row] for row in (*labelled, *pool)), *names])

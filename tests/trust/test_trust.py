@@ -116,6 +116,8 @@ def test_review_copes_with_new_classes_repeats_and_nothing_to_do():
         ["tax", "tax", "loan", "loan ", "", "coach"], ["a", *[None] * 4, "b"]
     )
     assert ([each.row for each in review.to_label], review.to_check) == ([2], [])
+    with pytest.raises(GraphtextError, match="Are these the labels"):
+        classifier.review(["tax"] * 1001, range(1001))
     assert classifier.review([], []) == trust.Review([], [])
     assert classifier.review(TEXTS, LABELS).to_label == []
     assert len(classifier.review(TEXTS, [None] * 120, count=7).to_label) == 7
