@@ -60,6 +60,7 @@ def measure(name: str, every: int) -> dict[str, float]:
     Training(
         pipeline.solver, *_prepared(pipeline, train[:64], validation[:8], pool[:64])
     ).run_epoch(id)
+    list(pipeline.annotator.annotate(["warm"], pipeline.needs))
     chosen = [part[::every] for part in (train, validation, pool)]
     texts = [example.text for part in chosen for example in part]
     documents = dict(zip(texts, pipeline.annotate(texts), strict=True))
