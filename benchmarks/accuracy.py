@@ -3,7 +3,8 @@
 python benchmarks/accuracy.py misl_ohsumed misl_snippets --variant full --variant inductive
 python benchmarks/accuracy.py misl_ohsumed --study views --study weights --jobs 2
 
-It calls `graphtext run`, and keeps each variant's figures in results/accuracy.json.
+It calls `graphtext run`, and keeps each variant's figures in results/accuracy.json or, if a study
+is named, in results/studies.json.
 """
 
 from typing import Any
@@ -43,7 +44,11 @@ def main(recipes: tuple[str, ...], seeds: int | None, **options: Any) -> None:
         settings = [f"seeds={seeds}"] if seeds else []
         results = graphtext.run(recipe, settings=settings, out=SCRATCH / recipe, **options)
         for name, variant in results.items():
-            record("accuracy", f"{recipe}/{name}", summary(variant, results.get(FULL)))
+            record(
+                "studies" if options["studies"] else "accuracy",
+                f"{recipe}/{name}",
+                summary(variant, results.get(FULL)),
+            )
 
 
 if __name__ == "__main__":

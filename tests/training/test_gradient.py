@@ -3,7 +3,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 
@@ -52,9 +51,9 @@ def test_training_stops_early_and_restores_the_best_weights():
     )
     assert fit.history[-1].epoch == fit.best.epoch + 3 < 200
     assert fit.best.validation_loss == min(point.validation_loss for point in fit.history)
-    probabilities = pipeline.predict_proba([row.text for row in VALIDATION])
+    logits = pipeline.read_texts([row.text for row in VALIDATION]).logits
     truth = [pipeline.classes.index(row.label) for row in VALIDATION]
-    loss = -np.log(probabilities[range(len(truth)), truth]).mean()
+    loss = torch.nn.functional.cross_entropy(logits, torch.tensor(truth)).item()
     assert loss == pytest.approx(fit.best.validation_loss, abs=1e-5)
 
 

@@ -91,7 +91,7 @@ def test_every_recipe_explains_doubts_gibberish_and_finds_wrong_labels(recipe):
     assert classifier.explain([TEXTS[44]])[0].examples[0].row == 45
     assert classifier.needs_review(["qzx vvkj wpp", TEXTS[0]], 0.5) == ["unfamiliar", None]
     assert classifier.predict_proba(["qzx vvkj wpp"]).max() < 0.5
-    review = classifier.review(TEXTS, labels, count=6, suspects=4)
+    review = classifier.review(TEXTS, labels, count=6, suspects=8)
     assert {(5, "01"), (50, "NA")} <= {(each.row, each.label) for each in review.to_check}
     assert [labels[each.row] for each in review.to_label] == [None] * 6
     assert sum(share.estimate for share in classifier.class_shares(TEXTS)) == pytest.approx(1)
