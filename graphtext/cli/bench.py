@@ -69,10 +69,11 @@ def models(
     load_parts(plugins)
     corpus, texts = split(dataset_named(dataset).examples(), batch)
     words = sum(len(text.split()) for text in texts) / len(texts)
+    fewer = f", or for {SLOW_BATCH} if the model is slow" if len(texts) > SLOW_BATCH else ""
     notes = [
         f"Timed on {len(texts)} unseen texts of {dataset}, of {words:.0f} words on average, with "
         f"graphs from its other {len(corpus):,}. Latency is for one text, and throughput for all "
-        f"of them, or for {min(SLOW_BATCH, len(texts))} if the model is slow."
+        f"of them{fewer}."
     ]
     own: dict[str, list[str]] = {name: [] for name in recipes or lineup.RECIPES}
     if not recipes:
