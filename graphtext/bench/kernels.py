@@ -29,12 +29,6 @@ class Timing:
     traffic: int
     """The bytes that any implementation must read and write, forward and backward."""
 
-    @property
-    def speed_up(self) -> float | None:
-        """Over the quickest peer."""
-        rivals = [seconds for name, seconds in self.both.items() if name != FUSED]
-        return min(rivals) / self.both[FUSED] if rivals else None
-
 
 def synthetic_texts(texts: int) -> ops.Multigraph:
     """Like TextGSL's graphs: a window of 3, a tree of mostly short arcs, and 1 semantic edge."""

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +28,7 @@ def shares(
     plugins: tuple[str, ...],
 ) -> None:
     """Estimate each class's share of FILE, corrected for the errors of MODEL."""
-    from graphtext import labelling, tables
+    from graphtext import labelling
     from graphtext.classifier import Classifier
     from graphtext.plugins import load_parts
     from graphtext.report import scores
@@ -37,9 +36,7 @@ def shares(
     load_parts(plugins)
     classifier = Classifier.load(model, device)
     seen = classifier.card_.data.text_columns
-    with tables.open_table(file, replace(reading, names=text or seen)) as table:
-        columns = tables.text_columns(table, text, seen)
-        labelling.describe(table, columns)
+    with labelling.open_texts(file, reading, text, seen) as (table, columns):
         tally = labelling.tally(classifier, table, columns)
     title = f"{file.name}: class shares among {tally.texts:,} texts"
     options.print_sheet(scores.shares(tally.shares(), title), style, as_json)

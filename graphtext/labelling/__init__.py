@@ -1,8 +1,8 @@
 """Between a user's table and a classifier."""
 
 from graphtext.labelling.examples import (
-    describe,
     open_examples,
+    open_texts,
     point_out_rare_classes,
     read_texts,
     refuse_lists,
@@ -14,10 +14,10 @@ from graphtext.labelling.scoring import score_examples, tally
 
 __all__ = [
     "Request",
-    "describe",
     "label_file",
     "label_files",
     "open_examples",
+    "open_texts",
     "outputs",
     "point_out_rare_classes",
     "read_texts",

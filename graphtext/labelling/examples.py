@@ -51,6 +51,17 @@ def open_examples(
         yield table, read_examples(table, columns, label_column(table, label, columns, labels))
 
 
+@contextmanager
+def open_texts(
+    file: Path, options: Options, text: Sequence[str], seen: Sequence[str]
+) -> Iterator[tuple[Table, list[int]]]:
+    """The table and its columns of texts: those named, or those that a model has `seen`."""
+    with open_table(file, replace(options, names=text or seen)) as table:
+        columns = text_columns(table, text, seen)
+        describe(table, columns)
+        yield table, columns
+
+
 def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examples:
     describe(table, columns, labels_at)
     texts, typed, numbers, orphans = [], [], [], 0
@@ -103,9 +114,7 @@ def point_out_rare_classes(examples: Examples) -> None:
 def read_texts(path: Path, trained_on: Sequence[str]) -> list[str]:
     """From a second file, to which the command's options do not apply."""
     try:
-        with open_table(path, Options(names=trained_on)) as table:
-            columns = text_columns(table, (), trained_on)
-            describe(table, columns)
+        with open_texts(path, Options(), (), trained_on) as (table, columns):
             return [text_of(table, row, columns) for row in table.rows()]
     except GraphtextError as error:
         if " --" not in str(error):

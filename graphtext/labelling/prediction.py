@@ -11,7 +11,7 @@ from typing import Any
 from graphtext import progress, tables, trust
 from graphtext.classifier import Classifier
 from graphtext.labelling.chunks import read, table_chunks
-from graphtext.labelling.examples import describe
+from graphtext.labelling.examples import open_texts
 from graphtext.pipeline.reading import Reading
 from graphtext.tables import Added, Answers, Options, Table
 from graphtext.tables.cells import folded
@@ -32,9 +32,7 @@ def label_file(classifier: Classifier, file: Path, out: Path | None, request: Re
     seen = classifier.card_.data.text_columns
     request = replace(request, top_k=min(request.top_k, len(classifier.classes_)))
     threshold = request.accuracy and trust.threshold_for(classifier.pipeline_, request.accuracy)
-    with tables.open_table(file, replace(request.reading, names=request.text or seen)) as table:
-        columns = tables.text_columns(table, request.text, seen)
-        describe(table, columns)
+    with open_texts(file, request.reading, request.text, seen) as (table, columns):
         names: dict[str, type] = {}
         for rank in "", *(f"_{rank}" for rank in range(2, request.top_k + 1)):
             names |= {f"predicted{rank}": str, f"confidence{rank}": float}
