@@ -9,29 +9,43 @@ import pytest
 from graphtext import Classifier, GraphtextError
 from graphtext.experiment import Results
 
-FIRST = Path(__file__).with_name("1")
-EXPECTED = json.loads((FIRST / "probabilities.json").read_text())
+FIRST, SECOND = (Path(__file__).with_name(name) for name in "12")
+
+every_format = pytest.mark.parametrize("folder", [FIRST, SECOND], ids=["1", "2"])
 
 
+def assert_predicts_as_it_did(classifier, folder, name):
+    expected = json.loads((folder / "probabilities.json").read_text())
+    probabilities = classifier.predict_proba(expected["texts"])
+    assert probabilities == pytest.approx(np.array(expected[name]), abs=1e-4)
+
+
+@every_format
 @pytest.mark.parametrize("name", ["default", "misl", "textgsl"])
-def test_a_model_of_format_1_predicts_as_it_did(name):
-    probabilities = Classifier.load(FIRST / name).predict_proba(EXPECTED["texts"])
-    assert probabilities == pytest.approx(np.array(EXPECTED[name]), abs=1e-4)
+def test_a_model_predicts_as_it_did_also_when_saved_again(folder, name):
+    classifier = Classifier.load(folder / name)
+    assert_predicts_as_it_did(classifier, folder, name)
+    classifier.save("again")
+    assert_predicts_as_it_did(Classifier.load("again"), folder, name)
 
 
-def test_results_of_format_1_open_whole():
-    stored = (FIRST / "results.json").read_text()
+@every_format
+def test_results_open_whole(folder):
+    stored = (folder / "results.json").read_text()
     opened = Results.model_validate_json(stored).model_dump(mode="json", exclude_unset=True)
     assert opened == json.loads(stored)
 
 
-def test_a_model_of_format_1_can_be_explained_and_saved_again_but_promises_no_accuracy():
+def test_a_model_of_format_1_can_be_explained_but_promises_no_accuracy():
     classifier = Classifier.load(FIRST / "default")
     (explanation,) = classifier.explain(["tax levy of the firm"])
     assert (explanation.words[0].word in ("tax", "levy"), explanation.examples) == (True, [])
-    classifier.save("again")
-    assert Classifier.load("again").predict_proba(EXPECTED["texts"]) == pytest.approx(
-        np.array(EXPECTED["default"]), abs=1e-4
-    )
     with pytest.raises(GraphtextError, match="Train it again"):
         classifier.needs_review(["tax"])
+
+
+def test_a_model_of_format_2_keeps_its_evidence():
+    classifier, texts = Classifier.load(SECOND / "default"), ["tax levy for a firm", "zzz qqq"]
+    assert [each.row for each in classifier.explain(texts)[0].examples] == [2, 7, 5]
+    assert classifier.needs_review(texts) == [None, "unfamiliar"]
+    assert classifier.class_shares(texts[:1] * 50)[0].estimate > 0.9
