@@ -20,7 +20,7 @@ from graphtext import Classifier, Example, progress
 from graphtext.recipe import dataset_named
 from graphtext.trust.explanation import without, words_in
 
-LABELS, MORE, EXPLAINED, BINS = 20, 100, 150, 10
+LABELS, MORE, EXPLAINED, BINS, FILES = 20, 100, 150, 10, 5
 
 
 def fitted(rows: Sequence[Example], known: set[int], seed: int) -> Classifier:
@@ -36,6 +36,7 @@ def calibration(model: Classifier, test: Sequence[Example]) -> dict[str, float]:
     reasons = np.array(model.needs_review(texts, 0.9), str)
     return {
         "accuracy": right.mean(),
+        "expected_less_true": model.card_.expected_accuracy - right.mean(),
         "calibration_error": np.abs(gaps).sum() / len(test),
         "accepted_accuracy": right[reasons == "None"].mean(),
         "accepted_share": (reasons == "None").mean(),
@@ -60,10 +61,17 @@ def next_labels(
     labels = [row.label if n in known else None for n, row in enumerate(rows)]
     chosen = [each.row for each in model.review(columns(rows)[0], labels, MORE).to_label]
     drawn = Random(seed).sample(sorted(set(range(len(rows))) - known), MORE)
-    ours, random = (
-        fitted(rows, known | set(x), seed).score(*columns(test)) for x in (chosen, drawn)
-    )
-    return {"chosen_accuracy": ours, "random_accuracy": random, "chosen_gain": ours - random}
+    many = Random(seed).sample(sorted(set(range(len(rows))) - known), 4 * MORE)
+    models = [fitted(rows, known | set(more), seed) for more in (chosen, drawn, many)]
+    ours, random, fourfold = (each.score(*columns(test)) for each in models)
+    return {
+        "chosen_accuracy": ours,
+        "random_accuracy": random,
+        "chosen_gain": ours - random,
+        "fourfold_random_gain": fourfold - random,
+        "chosen_cross_validated_less_true": models[0].card_.estimate.scores.accuracy - ours,
+        "chosen_expected_less_true": models[0].card_.expected_accuracy - ours,
+    }
 
 
 def wrong_labels(rows: Sequence[Example], known: set[int], seed: int) -> dict[str, float]:
@@ -114,12 +122,24 @@ def shares(model: Classifier, test: Sequence[Example]) -> dict[str, float]:
     }
 
 
+def shares_of_another_mix(
+    model: Classifier, test: Sequence[Example], rng: Random
+) -> dict[str, float]:
+    """Each class is made commoner or rarer by a log-normal factor, in each of several files."""
+    files = []
+    for _ in range(FILES):
+        factors = {label: rng.lognormvariate(0, 1) for label in model.classes_}
+        files.append(shares(model, rng.choices(test, [factors[row.label] for row in test], k=1000)))
+    return {f"other_mix_{key}": fmean(file[key] for file in files) for key in files[0]}
+
+
 def one_seed(rows: Sequence[Example], test: Sequence[Example], seed: int) -> dict[str, float]:
     rng, seen, known = Random(seed), Counter(), set()
     for n, row in enumerate(rows := rng.sample(rows, len(rows))):
         seen[row.label] += 1
         known |= {n} if seen[row.label] <= LABELS else set()
     model = fitted(rows, known, seed)
+    model.pipeline_.read(model.pipeline_.annotate(columns(test)[0]))  # This caches the embeddings.
     return (
         calibration(model, test)
         | strangers(model, rng)
@@ -127,6 +147,7 @@ def one_seed(rows: Sequence[Example], test: Sequence[Example], seed: int) -> dic
         | wrong_labels(rows, known, seed)
         | explanations(model, test, rng)
         | shares(model, test)
+        | shares_of_another_mix(model, test, rng)
     )
 
 

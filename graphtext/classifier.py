@@ -15,7 +15,7 @@ from graphtext import progress, trust
 from graphtext.data import Example
 from graphtext.data.arguments import check_classes, paired, strings
 from graphtext.data.splits import hold_out
-from graphtext.errors import GraphtextError
+from graphtext.errors import GraphtextError, unknown
 from graphtext.pipeline import Pipeline
 from graphtext.pipeline.card import Card
 from graphtext.pipeline.reading import Reading
@@ -118,10 +118,18 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The `count` unlabelled texts most worth labelling, and labels that are probably wrong."""
         return trust.review(self._fitted(), *paired(texts, labels), count, suspects)
 
-    def class_shares(self, texts: Iterable[str]) -> list[trust.Share]:
-        """Each class's share of the texts, corrected for the model's errors, with an interval."""
-        tally = trust.Tally(self._fitted())
-        tally.add(self.read(filter(str.strip, strings(texts))).logits)
+    def class_shares(
+        self, texts: Iterable[str], labels: Iterable[Any] | None = None
+    ) -> list[trust.Share]:
+        """Each class's share, with an interval. Texts without `labels` are predicted."""
+        texts, classes = strings(texts), self._fitted().classes
+        texts, labels = paired(texts, [None] * len(texts) if labels is None else labels)
+        rows = [(text, label) for text, label in zip(texts, labels, strict=True) if text.strip()]
+        if strange := {label for _, label in rows} - {None, *classes}:
+            raise GraphtextError(unknown("class", min(strange, key=str), map(str, classes)))
+        tally = trust.Tally(self.pipeline_)
+        tally.add_labelled([classes.index(label) for _, label in rows if label is not None])
+        tally.add(self.read(text for text, label in rows if label is None).logits)
         return tally.shares()
 
     def save(self, folder: Path | str) -> None:

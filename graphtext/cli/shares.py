@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 @click.argument("model", type=Path)
 @click.argument("file", type=Path)
 @options.text
+@click.option("--ignore-labels", is_flag=True, help="Predict the rows that have a label too.")
 @options.style
 @options.reading
 @options.device
@@ -21,6 +22,7 @@ def shares(
     model: Path,
     file: Path,
     text: tuple[str, ...],
+    ignore_labels: bool,
     style: str,
     as_json: bool,
     reading: "Options",
@@ -37,6 +39,7 @@ def shares(
     classifier = Classifier.load(model, device)
     seen = classifier.card_.data.text_columns
     with labelling.open_texts(file, reading, text, seen) as (table, columns):
-        tally = labelling.tally(classifier, table, columns)
+        tally = labelling.tally(classifier, table, columns, not ignore_labels)
     title = f"{file.name}: class shares among {tally.texts:,} texts"
+    title += f", {tally.labelled:,} of them labelled" if tally.labelled else ""
     options.print_sheet(scores.shares(tally.shares(), title), style, as_json)

@@ -59,7 +59,10 @@ def train(
     card.data.text_columns, card.data.label_column = examples.text_columns, examples.label_column
     classifier.pipeline_.renumber(examples.rows)
     classifier.pipeline_.save(out, page.render(file.name, list(page.of_model(card))))
-    scores.show_evaluation(card.estimate, f"Estimated by {card.estimated_by}, in percent")
+    title = f"On the labelled texts, by {card.estimated_by}, in percent"
+    scores.show_evaluation(card.estimate, title)
+    if expectation := scores.expectation(card):
+        click.secho(expectation, bold=True)
     progress.note(
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
         f"unlabelled texts. The model is in {out}, with a report.html"

@@ -1,5 +1,6 @@
 """Between a user's table and a classifier."""
 
+from graphtext.labelling.counting import tally
 from graphtext.labelling.examples import (
     open_examples,
     open_texts,
@@ -10,7 +11,7 @@ from graphtext.labelling.examples import (
 from graphtext.labelling.many import label_files, outputs
 from graphtext.labelling.prediction import Request, label_file
 from graphtext.labelling.reviewing import write_review
-from graphtext.labelling.scoring import score_examples, tally
+from graphtext.labelling.scoring import score_examples
 
 __all__ = [
     "Request",

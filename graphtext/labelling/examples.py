@@ -66,7 +66,7 @@ def read_examples(table: Table, columns: Sequence[int], labels_at: int) -> Examp
     describe(table, columns, labels_at)
     texts, typed, numbers, orphans = [], [], [], 0
     for row in table.rows():
-        words, name = text_of(table, row, columns), _label(table, row, labels_at)
+        words, name = text_of(table, row, columns), label_of(table, row, labels_at)
         if words:
             texts.append(words)
             typed.append(name)
@@ -132,13 +132,18 @@ def describe(table: Table, texts: Sequence[int], labels: int | None = None) -> N
     progress.note(f"{table.name}: {', '.join([*table.remarks, *found])}")
 
 
-def _label(table: Table, row: Row, column: int) -> str:
+def label_of(table: Table, row: Row, column: int) -> str:
     cell = computed(table, row, column)
     if isinstance(cell, list) and len(cell) == 1:
         cell = cell[0]
     if cell and isinstance(cell, list | dict):
         raise _several(table, row.number, as_text(cell))
     return as_text(cell)
+
+
+def places(classes: Sequence[str]) -> dict[str, int]:
+    """Each class's number, by its name and by its folded name."""
+    return {name: n for names in (map(folded, classes), classes) for n, name in enumerate(names)}
 
 
 def _several(table: Table, number: int, label: str, advice: str = "") -> GraphtextError:

@@ -1,14 +1,11 @@
-"""A classifier over a whole table: its scores, and the classes' shares."""
+"""A classifier's scores on a table's labelled rows."""
 
-from collections.abc import Sequence
-
-from graphtext import progress, trust
+from graphtext import progress
 from graphtext.classifier import Classifier
 from graphtext.data.chunks import chunks
 from graphtext.errors import GraphtextError
-from graphtext.labelling.chunks import read, table_chunks
-from graphtext.labelling.examples import Examples
-from graphtext.tables import Table
+from graphtext.labelling.chunks import read
+from graphtext.labelling.examples import Examples, places
 from graphtext.tables.cells import folded
 from graphtext.training.metrics import Evaluation, evaluate
 
@@ -32,9 +29,7 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
             "so those rows count as wrong"
         )
     classes += unknown
-    place = {folded(name): n for n, name in enumerate(classes)} | {
-        name: n for n, name in enumerate(classes)
-    }
+    place = places(classes)
     predicted = [
         best
         for chunk in progress.track(list(chunks(texts, len)), "Labelling")
@@ -43,10 +38,3 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
     return evaluate(
         [place.get(label, place[folded(label)]) for label in labels], predicted, classes
     )
-
-
-def tally(classifier: Classifier, table: Table, columns: Sequence[int]) -> trust.Tally:
-    total = trust.Tally(classifier.pipeline_)
-    for _, texts in table_chunks(table, columns):
-        total.add(read(classifier, list(filter(None, texts))).logits)
-    return total

@@ -30,6 +30,8 @@ class Card(BaseModel):
     data: Data
     estimated_by: str
     estimate: Evaluation
+    expected_accuracy: float | None = None
+    """On texts like the unlabelled ones, if there were enough of those."""
     learned: dict[str, float]
     resources: dict[str, str]
     history: list[Checkpoint] = []

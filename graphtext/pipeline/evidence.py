@@ -12,10 +12,14 @@ from torch import Tensor
 
 from graphtext.pipeline.familiarity import Familiarity
 from graphtext.text import Document
-from graphtext.training import Fit, Task
+from graphtext.training import HeldOut, Task
 from graphtext.training.calibration import Calibration
+from graphtext.training.outlook import Outlook
 
 MAX_EXAMPLES, MAX_SAMPLE = 20_000, 4096
+
+Read = Callable[[Sequence[Document]], tuple[Tensor, Tensor]]
+"""Gives logits and unit vectors."""
 
 
 @dataclass(frozen=True)
@@ -33,38 +37,29 @@ class Evidence:
     familiarity: Familiarity
     examples: Examples
     confusion: Tensor
-    """[classes, classes]: column c is the sum of the probabilities of class c's held-out texts."""
+    """As in `Outlook`."""
     sample: Tensor
     """Logits of unlabelled texts or, where those are few, of held-out ones too."""
 
     @classmethod
-    def gather(
-        cls, fit: Fit, task: Task, read: Callable[[Sequence[Document]], tuple[Tensor, Tensor]]
-    ) -> Self:
-        """`read` gives logits and unit vectors. Rows are positions among the labelled texts."""
-        labels, documents = (
-            torch.tensor([*task.train_labels, *task.validation_labels]),
-            task.documents,
-        )
+    def gather(cls, held_out: HeldOut, task: Task, read: Read) -> tuple[Self, float | None]:
+        """With the accuracy to expect on the unlabelled texts. Rows are among the labelled ones."""
+        labels = torch.tensor([*task.train_labels, *task.validation_labels])
+        documents = task.documents
         order = np.random.default_rng(task.seed).permutation(len(documents))
         labelled = torch.tensor(np.sort(order[order < len(labels)][:MAX_EXAMPLES]))
-        _, examples = read([documents[row] for row in labelled.tolist()])
+        _, vectors = read([documents[row] for row in labelled.tolist()])
+        examples = Examples(vectors.half().float(), labels[labelled], labelled)  # as they are saved
         distinct = np.array(list({documents[row].text: row for row in order}.values())[:MAX_SAMPLE])
         logits, vectors = read([documents[row] for row in distinct])
-        held_out = fit.held_out.logits if fit.held_out.final is None else fit.held_out.final
-        sample, confusion = (
-            logits[torch.tensor(distinct >= len(labels))],
-            torch.zeros(2 * [logits.shape[1]]),
-        )
+        sample = logits[torch.tensor(distinct >= len(labels))]
+        calibration = Calibration.fit(held_out)
+        final = held_out.logits if held_out.final is None else held_out.final
+        outlook = Outlook.of(held_out.labels, final, sample, calibration)
         if len(sample) < 200:
-            sample = torch.cat([sample, held_out[:: len(held_out) // MAX_SAMPLE + 1]])
-        return cls(
-            Calibration.fit(fit.held_out),
-            Familiarity.fit(vectors, documents),
-            Examples(examples.half().float(), labels[labelled], labelled),  # as they are saved
-            confusion.index_add(1, fit.held_out.labels, held_out.softmax(dim=1).T),
-            sample,
-        )
+            sample = torch.cat([sample, final[:: len(final) // MAX_SAMPLE + 1]])
+        familiarity = Familiarity.fit(vectors, documents)
+        return cls(calibration, familiarity, examples, outlook.confusion, sample), outlook.accuracy
 
     def renumbered(self, rows: Sequence[int]) -> "Evidence":
         """Row n becomes rows[n]."""

@@ -94,7 +94,8 @@ class Pipeline:
         learned, resources = self.model.tree.findings(), self.resources(training=False)
         self.card = Card.of(self.recipe, self.classes, task, fit, learned, resources)
         with progress.task("Calibrating"), progress.hushed():
-            self.evidence = Evidence.gather(fit, task, self._forward)
+            self.evidence, accuracy = Evidence.gather(fit.held_out, task, self._forward)
+        self.card.expected_accuracy = accuracy
         return fit
 
     def prepare(

@@ -61,7 +61,8 @@ def of_experiment(variants: Mapping[str, Variant]) -> Iterator[Section]:
 def of_model(card: Card) -> Iterator[Section]:
     remark = (
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
-        f"unlabelled texts. The scores are estimated by {card.estimated_by}."
+        f"unlabelled texts. The scores are for texts like the labelled ones, and are estimated "
+        f"by {card.estimated_by}. {scores.expectation(card)}"
     )
     yield from _classes(card.estimate, remark)
     yield from _curves({"model": card.history}, "")

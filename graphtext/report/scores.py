@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from graphtext.experiment import Variant
+from graphtext.pipeline.card import Card
 from graphtext.recipe import FULL
 from graphtext.report.sheet import Sheet, Spread
 from graphtext.training.metrics import Evaluation, Scores
@@ -89,7 +90,9 @@ def mistakes(evaluation: Evaluation) -> Sheet:
 def shares(found: Sequence[Share], title: str) -> Sheet:
     columns = [("class", ""), *((name, ".1%") for name in ("counted", "estimate", "low", "high"))]
     rows = [[str(each.label), each.counted, each.estimate, each.low, each.high] for each in found]
-    meaning = "Counted is the share of predicted labels. The estimate corrects it for their errors."
+    meaning = (
+        "The estimate corrects the count for the model's errors, and low to high is its range."
+    )
     return Sheet(title, columns, sorted(rows, key=itemgetter(2), reverse=True), [meaning])
 
 
@@ -97,6 +100,12 @@ def show_evaluation(evaluation: Evaluation, title: str) -> None:
     mistakes(evaluation).show()
     print()
     by_class(evaluation, title).show()
+
+
+def expectation(card: Card) -> str:
+    if card.expected_accuracy is None:
+        return ""
+    return f"On the unlabelled texts, expect an accuracy of about {card.expected_accuracy:.0%}."
 
 
 def _spreads(variant: Variant) -> list[Spread | None]:

@@ -6,6 +6,7 @@ shares would magnify that. So the plain counts are corrected as in a Kalman filt
 noise in C allows, given how far a classifier this unsure is likely to be off.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ Z = 1.96
 class Share:
     label: Any
     counted: float
-    """The share of texts that are given this label."""
+    """The share of texts that have this label, or are predicted to."""
     estimate: float
     low: float
     high: float
@@ -35,44 +36,61 @@ class Tally:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._classes, self._evidence = pipeline.classes, pipeline.require_evidence()
-        self._counts = torch.zeros(len(self._classes), dtype=torch.float64)
-        self._products = self._counts.outer(self._counts)
+        self._known, self._predicted = torch.zeros(2, len(self._classes), dtype=torch.float64)
+        self._products = self._known.outer(self._known)
+
+    @property
+    def labelled(self) -> int:
+        return int(self._known.sum())
 
     @property
     def texts(self) -> int:
-        return int(self._counts.sum())
+        return self.labelled + int(self._predicted.sum())
 
     def add(self, logits: Tensor) -> None:
         chances = logits.double().softmax(dim=1)
-        self._counts += logits.argmax(dim=1).bincount(minlength=len(self._classes))
+        self._predicted += logits.argmax(dim=1).bincount(minlength=len(self._classes))
         self._products += chances.T @ chances
 
+    def add_labelled(self, classes: Sequence[int]) -> None:
+        """Texts whose classes are known, and so need no correction."""
+        numbers = torch.tensor(classes, dtype=torch.int64)
+        self._known += numbers.bincount(minlength=len(self._classes))
+
     def shares(self) -> list[Share]:
-        """With P the counts' covariance and R that of C q, the gain is K = P C' (C P C' + R)^-1."""
         if not self.texts:
             raise GraphtextError("There is no text to count.")
-        counted, products = self._counts / self.texts, self._products / self.texts
+        counts = self._predicted.expand(4, -1)
+        if texts := self.texts - self.labelled:
+            estimate, margin = self._corrected(texts)
+            low, high = (estimate - margin).clamp(min=0), (estimate + margin).clamp(max=1)
+            counts = torch.stack([self._predicted, texts * estimate, texts * low, texts * high])
+        return list(map(Share, self._classes, *((self._known + counts) / self.texts).tolist()))
+
+    def _corrected(self, texts: int) -> tuple[Tensor, Tensor]:
+        """With P the prior's covariance and R that of C q, the gain is K = P C' (C P C' + R)^-1."""
+        products = self._products / texts
         mean = products.sum(dim=1)
         slope = mean.diag() - products  # of the mean probabilities, by each class's logit
-        prior = BIAS**2 * slope @ slope
-        confusion, noise = self._confusion(mean)
+        # The model expects its corpus's mix of classes, so it understates any other mix.
+        usual = self._evidence.sample.double().softmax(dim=1).mean(dim=0)
+        leaning = ((mean + 1e-6) / (usual + 1e-6)).log()
+        start = self._predicted / texts + slope @ leaning
+        prior = slope * (BIAS**2 + leaning.square()) @ slope
+        confusion, noise = self._confusion(start)
         spread = confusion @ prior @ confusion.T + noise + 1e-9 * torch.eye(len(mean))
         gain = torch.linalg.solve(spread, confusion @ prior).T
-        estimate = (counted + gain @ (mean - confusion @ counted)).clamp(min=0)
-        estimate /= estimate.sum()
-        variance = (prior - gain @ confusion @ prior + slope / self.texts).diagonal()
-        margin = Z * variance.clamp(min=0).sqrt()
-        low, high = (estimate - margin).clamp(min=0), (estimate + margin).clamp(max=1)
-        return list(
-            map(Share, self._classes, *torch.stack([counted, estimate, low, high]).tolist())
-        )
+        estimate = (start + gain @ (mean - confusion @ start)).clamp(min=0)
+        variance = (prior - gain @ confusion @ prior + slope / texts).diagonal()
+        return estimate / estimate.sum(), Z * variance.clamp(min=0).sqrt()
 
     def _confusion(self, shares: Tensor) -> tuple[Tensor, Tensor]:
-        """C and R. Each class's spread comes from the sample, with probabilities for labels."""
+        """C, and R as if each column were a multinomial's, which bounds it from above."""
         sums, sample = self._evidence.confusion.double(), self._evidence.sample.double().softmax(1)
         labels = sums.sum(dim=0)
-        members = sample / sample.sum(dim=0).clamp(min=1e-12)
-        expected = sample.T @ members
+        # A class with no held-out text has the column that the model's own probabilities imply.
+        implied = sample.T @ (sample / sample.sum(dim=0).clamp(min=1e-12))
+        smoothed = (sums + 1 / len(sums)) / (labels + 1)
         weights = shares.square() / labels.clamp(min=1)
-        noise = (sample.T * (members @ weights)) @ sample - (expected * weights) @ expected.T
-        return torch.where(labels > 0, sums / labels, expected), noise
+        noise = (smoothed @ weights).diag() - (smoothed * weights) @ smoothed.T
+        return torch.where(labels > 0, sums / labels, implied), noise

@@ -67,6 +67,25 @@ def test_shares_of_a_predicted_file():
         assert row["estimate"] == pytest.approx(truth, abs=0.06)
 
 
+def test_shares_count_a_labelled_row_as_its_label():
+    rows = [(row.text, " na" if n < 30 else "new") for n, row in enumerate(toy.ROWS[:40])]
+    write("n.csv", [("Measure", "kind"), *rows, ("", "NA")])
+    result = invoke("shares", "model", "n.csv", "--json")
+    found = json.loads(result.stdout)
+    assert "40 texts, 30 of them labelled" in found["title"]
+    assert "10 rows have a label that the model has no class for" in result.stderr
+    assert (found["rows"][0]["class"], found["rows"][0]["counted"]) == ("NA", 0.75)
+    found = json.loads(invoke("shares", "model", "n.csv", "--json", "--ignore-labels").stdout)
+    assert (found["rows"][0]["class"], found["rows"][0]["counted"]) == ("01", 1)
+
+
+def test_train_says_what_accuracy_to_expect_on_the_rest():
+    result = invoke("train", "t.csv", "--out", "model", "--recipe", toy.DEFAULT)
+    expected = json.loads(Path("model/card.json").read_text())["expected_accuracy"]
+    assert 0.9 < expected <= 1
+    assert f"expect an accuracy of about {expected:.0%}" in result.stdout
+
+
 def test_many_files_go_to_a_folder_and_one_failure_stops_no_other():
     Path("lines.txt").write_text("loan fund\n")
     Path("bad.xlsx").write_text("PK")

@@ -5,6 +5,7 @@ import torch
 
 from graphtext import Classifier, GraphtextError, HeldOut, trust
 from graphtext.training.calibration import Calibration
+from graphtext.training.outlook import Outlook, matching_weights
 from graphtext.trust.next_labels import most_informative
 
 import toy
@@ -55,6 +56,47 @@ def test_shares_undo_the_pull_towards_the_training_shares():
     for share, truth in zip(tally.shares(), (labels.bincount() / 20_000).tolist(), strict=True):
         assert abs(share.estimate - truth) < abs(share.counted - truth) / 2
         assert share.low < truth < share.high < share.low + 0.1
+
+
+def test_shares_of_a_file_with_another_mix_than_the_corpus_from_few_labels():
+    labels, logits = simulated(5000, (18, 1, 1), seed=1)
+    for seed in range(2, 8):
+        tally = trust.Tally(with_evidence(*simulated(60, seed=seed), simulated(2000)[1]))
+        tally.add(logits)
+        share, truth = tally.shares()[0], (labels == 0).float().mean()
+        assert share.low < truth < share.high
+        assert abs(share.estimate - truth) < abs(share.counted - truth)
+
+
+def test_labelled_texts_count_as_they_are_and_narrow_the_interval():
+    pipeline, logits = with_evidence(*simulated(60), simulated(500)[1]), simulated(100, seed=1)[1]
+    alone, mixed, known = (trust.Tally(pipeline) for _ in range(3))
+    for tally in alone, mixed:
+        tally.add(logits)
+    for tally in mixed, known:
+        tally.add_labelled([0] * 75 + [1] * 25)
+    assert known.shares()[0] == trust.Share("a", 0.75, 0.75, 0.75, 0.75)
+    before, after = alone.shares()[0], mixed.shares()[0]
+    assert after.estimate == pytest.approx((before.estimate + 0.75) / 2)
+    assert after.high - after.low == pytest.approx((before.high - before.low) / 2)
+
+
+def test_matching_weights_by_hand():
+    # Each quartile has 2 of the target's values, and they have 3, 0, 0 and 1 of the source's.
+    weights = matching_weights(torch.tensor([0.0, 1, 1, 9]), torch.arange(8.0))
+    assert weights.tolist() == pytest.approx([3 / 8, 3 / 8, 3 / 8, 3 / 6])
+
+
+def test_the_expected_accuracy_is_not_dragged_down_by_labelling_the_hardest_texts():
+    (labels, logits), (truth, unlabelled) = simulated(4000), simulated(4000, seed=1)
+    chosen = torch.cat([logits.softmax(dim=1).amax(dim=1).argsort()[:300], torch.arange(300)])
+    labels, logits = labels[chosen], logits[chosen]
+    accuracy = (unlabelled.argmax(dim=1) == truth).float().mean().item()
+    assert (logits.argmax(dim=1) == labels).float().mean() < accuracy - 0.15
+    outlook = Outlook.of(labels, logits, unlabelled, Calibration(sharpness=2))
+    assert outlook.accuracy == pytest.approx(accuracy, abs=0.03)
+    assert outlook.confusion.sum(dim=0).tolist() == pytest.approx(labels.bincount().tolist(), 1e-4)
+    assert Outlook.of(labels, logits, unlabelled[:10], Calibration()).accuracy is None
 
 
 def test_the_next_labels_equal_a_search_by_brute_force():
@@ -118,6 +160,9 @@ def test_review_copes_with_new_classes_repeats_and_nothing_to_do():
     assert ([each.row for each in review.to_label], review.to_check) == ([2], [])
     with pytest.raises(GraphtextError, match="Are these the labels"):
         classifier.review(["tax"] * 1001, range(1001))
+    with pytest.raises(GraphtextError, match="unknown class 'a'"):
+        classifier.class_shares(["tax"], ["a"])
+    assert classifier.class_shares(["tax", "tax", ""], ["NA", None, "NA"])[1].counted == 0.5
     assert classifier.review([], []) == trust.Review([], [])
     assert classifier.review(TEXTS, LABELS).to_label == []
     assert len(classifier.review(TEXTS, [None] * 120, count=7).to_label) == 7
