@@ -58,13 +58,9 @@ def time_ops(
     # Each direction reads a matrix and writes one. The gates' backward pass reads h too.
     for op, inputs, passes in ("spmm", leaves[:1], 4), ("gated_message", leaves, 5):
         calls = _agreeing({name: getattr(each, op) for name, each in prepared.items()}, inputs)
-        seconds = interleaved(
-            {(name, False): partial(call, *inputs) for name, call in calls.items()}
-            | {
-                (name, True): partial(_both, call, inputs, upstream) for name, call in calls.items()
-            },
-            rounds,
-        )
+        ahead = {(name, False): partial(call, *inputs) for name, call in calls.items()}
+        and_back = {(name, True): partial(_both, calls[name], inputs, upstream) for name in calls}
+        seconds = interleaved(ahead | and_back, rounds)
         forward, both = ({name: seconds[name, back] for name in calls} for back in (False, True))
         edges = graph.merged()[0]
         traffic = passes * h.nbytes + 2 * (edges.indices.nbytes + edges.values.nbytes)

@@ -44,9 +44,8 @@ def peak_memory() -> int:
     """The most bytes that this process has held."""
     if own := _from_proc("self/status", "VmHWM"):  # On Linux, getrusage counts a parent's peak too.
         return 1024 * int(own.split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+    unit = 1 if sys.platform == "darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def _from_proc(name: str, key: str) -> str | None:

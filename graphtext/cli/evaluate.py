@@ -36,10 +36,8 @@ def evaluate(
 
     load_parts(plugins)
     classifier = Classifier.load(model, device)
-    with labelling.open_examples(file, reading, text, label, classifier.card_.data) as (
-        _,
-        examples,
-    ):
+    seen = classifier.card_.data
+    with labelling.open_examples(file, reading, text, label, seen) as (_, examples):
         evaluation = labelling.score_examples(classifier, examples)
     if as_json:
         click.echo(evaluation.scores.model_dump_json())

@@ -78,12 +78,8 @@ class TokenGraphs:
             {"token": edges.adjacency.rows},
         )
         graph.set_batch_num_nodes({"token": _long(lengths)})
-        graph.set_batch_num_edges(
-            {
-                relation: texts[mask].bincount(minlength=len(lengths))
-                for relation, mask in chosen.items()
-            }
-        )
+        counts = {key: texts[mask].bincount(minlength=len(lengths)) for key, mask in chosen.items()}
+        graph.set_batch_num_edges(counts)
         return graph
 
 

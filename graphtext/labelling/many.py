@@ -10,6 +10,7 @@ from graphtext.classifier import Classifier
 from graphtext.errors import GraphtextError
 from graphtext.labelling.prediction import Request, label_file
 from graphtext.resources.files import file_digest
+from graphtext.tables.reading import STANDARD_INPUT
 from graphtext.tables.table import suffix_of
 from graphtext.tables.writing import SUFFIXES
 from graphtext.workers import Failure, Pool
@@ -19,7 +20,7 @@ def outputs(files: Sequence[Path], folder: Path) -> list[Path]:
     """Each keeps its name, and gains .csv if its format cannot be written."""
     if folder.is_file() or suffix_of(folder) in SUFFIXES:
         raise GraphtextError(f"With several files, --out is a folder, which {folder} is not.")
-    if Path("-") in files:
+    if STANDARD_INPUT in files:
         raise GraphtextError("Standard input cannot be one of several files.")
     names = [file.name + ".csv" * (suffix_of(file) not in SUFFIXES) for file in files]
     name, uses = Counter(name.casefold() for name in names).most_common(1)[0]

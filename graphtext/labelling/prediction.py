@@ -94,13 +94,10 @@ def _answers(
 def _likeliest(classifier: Classifier, reading: Reading, top_k: int) -> list[list[Any]]:
     classes = [str(label) for label in classifier.classes_]
     ranked = reading.probabilities.sort(dim=1, descending=True, stable=True)
+    chances, best = (each[:, :top_k].tolist() for each in ranked)
     return [
-        [
-            cell
-            for c, chance in zip(best, chances, strict=True)
-            for cell in (classes[c], round(chance, 4))
-        ]
-        for chances, best in zip(*(each[:, :top_k].tolist() for each in ranked), strict=True)
+        [cell for chance, c in zip(*row, strict=True) for cell in (classes[c], round(chance, 4))]
+        for row in zip(chances, best, strict=True)
     ]
 
 

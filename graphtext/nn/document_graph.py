@@ -17,6 +17,8 @@ _BLOCK = 1 << 22  # cosines held at once
 _SAME = 0.9999  # A stored text that is this near is the text itself, and no neighbour of it.
 _WHITENING = 0.15  # Strong directions are often boilerplate, so they count less in the search.
 
+_Share = Annotated[float, Field(ge=0, le=1)]
+
 
 @register("encoder", "document_graph")
 class DocumentGraph(Encoder):
@@ -38,11 +40,7 @@ class DocumentGraph(Encoder):
         self,
         in_width: int,
         neighbours: PositiveInt = 20,
-        own: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=1)] = (
-            0.6,
-            0.35,
-            1.0,
-        ),
+        own: Annotated[tuple[_Share, ...], Field(min_length=1)] = (0.6, 0.35, 1.0),
         rank: PositiveInt = 256,
     ) -> None:
         super().__init__()

@@ -62,8 +62,6 @@ def neighbourhoods(z: Tensor, k: int) -> tuple[Tensor, Tensor]:
     targets = near.numpy(force=True).ravel()
     sources = np.arange(len(z)).repeat(near.shape[1])
     graph = scipy.sparse.csr_array((np.ones(len(targets)), (sources, targets)), (len(z), len(z)))
-    edges, (_, component) = (
-        np.stack((graph + graph.T).nonzero()),
-        connected_components(graph, False),
-    )
+    edges = np.stack((graph + graph.T).nonzero())
+    _, component = connected_components(graph, directed=False)
     return torch.tensor(edges, device=z.device).long(), torch.tensor(component, device=z.device)

@@ -45,8 +45,6 @@ class Multigraph:
             indptr, ones = torch.searchsorted(pairs, starts), edges.values.new_ones(len(pairs))
             shares = pairs.new_zeros(self.type_count, len(pairs), dtype=dtype)
             shares.index_put_((self.types, places), 1 / self.degrees.to(dtype), accumulate=True)
-            self._merged[dtype] = (
-                Sparse(indptr, pairs % max(1, edges.rows), ones, edges.rows),
-                shares,
-            )
+            joined = Sparse(indptr, pairs % max(1, edges.rows), ones, edges.rows)
+            self._merged[dtype] = joined, shares
         return self._merged[dtype]

@@ -45,10 +45,8 @@ class Saved:
 
     def check_resources(self, found: dict[str, str]) -> None:
         """Other vectors than those it was trained with would give wrong labels, silently."""
-        used = self.card.resources
-        if changed := [
-            f"{name} ({mark})" for name, mark in used.items() if found.get(name) != mark
-        ]:
+        used = self.card.resources.items()
+        if changed := [f"{name} ({mark})" for name, mark in used if found.get(name) != mark]:
             raise GraphtextError(
                 f"The model was trained with another version of {', '.join(changed)}. "
                 "Provide that version, or train again."
@@ -111,10 +109,8 @@ def serialise(saved: Saved) -> dict[str, bytes]:
     }
     files |= {_EVIDENCE: saved.evidence.to_bytes()} if saved.evidence else {}
     digests = {name: _checksum(name, content) for name, content in files.items()}
-    files["model.json"] = (
-        _Manifest(format=FORMAT, sha256=digests).model_dump_json(indent=1).encode()
-    )
-    return files
+    manifest = _Manifest(format=FORMAT, sha256=digests)
+    return files | {"model.json": manifest.model_dump_json(indent=1).encode()}
 
 
 def write(files: Mapping[str, bytes], folder: Path) -> None:

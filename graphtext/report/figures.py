@@ -39,9 +39,8 @@ def plain(text: Any, most: int = 40) -> str:
 
 def curves(histories: Mapping[str, Sequence[Checkpoint]]) -> Figure:
     figure = Figure(figsize=(11, 3.2))
-    for axes, key in zip(
-        figure.subplots(1, 3), ("train_loss", "validation_loss", "validation_accuracy"), strict=True
-    ):
+    keys = "train_loss", "validation_loss", "validation_accuracy"
+    for axes, key in zip(figure.subplots(1, 3), keys, strict=True):
         lines = [
             axes.plot(*zip(*((p.epoch, getattr(p, key)) for p in history), strict=True))[0]
             for history in histories.values()
@@ -72,9 +71,7 @@ def confusion(evaluation: Evaluation) -> Figure:
         font = 9 if size <= 12 else 7
         axes.set_yticks(range(size), names, fontsize=font + 1)
         axes.set_xticks(range(size), map(str, range(1, size + 1)), fontsize=font)
-        for row, column in zip(
-            *np.nonzero(counts * ((size <= 25) | (shares >= 0.05))), strict=True
-        ):
+        for row, column in np.argwhere(counts * ((size <= 25) | (shares >= 0.05))):
             text = str(counts[row, column])
             _label(axes, column, row, text, shares[row, column], font - (size > 25) * len(text) / 2)
     return figure

@@ -83,9 +83,7 @@ def _value(cell: Any, sheet: Any) -> Any:
     if isinstance(cell.value, str):
         return _SPELT_OUT.sub(lambda found: chr(int(found[1], 16)), cell.value)
     shown = re.fullmatch(r"0+(\.(0+))?", cell.number_format or "")
-    if (
-        shown and shown[0] != "0" and type(cell.value) in (int, float)
-    ):  # a code, such as 007 or 1.10
+    if shown and shown[0] != "0" and type(cell.value) in (int, float):  # a code: 007 or 1.10
         text = f"{cell.value:0{len(shown[0])}.{len(shown[2] or '')}f}"
         return text if float(text) == cell.value else cell.value
     return cell.value

@@ -58,12 +58,9 @@ def check_augmenter(spec: Spec[Augmenter]) -> None:
         require(isinstance(first, Document | None), "Shapes: a copy must be a Document, or None.")
         require(document == before, "An augmenter must leave the document as it was.")
         require(first == second, "An augmenter must take all its randomness from `rng`.")
-        sizes = (
-            {len(x) for x in (first.words, first.content, first.tags, first.heads)}
-            if first
-            else {0}
-        )
-        require(len(sizes) == 1, "Shapes: each layer needs an entry for each word. See `keep`.")
+        layers = (first.words, first.content, first.tags, first.heads) if first else ()
+        sizes = set(map(len, layers))
+        require(len(sizes) <= 1, "Shapes: each layer needs an entry for each word. See `keep`.")
 
 
 def check_dataset(spec: Spec[Dataset]) -> None:

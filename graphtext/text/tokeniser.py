@@ -55,8 +55,6 @@ def _splitter(language: str) -> Callable[[str], Any]:
     rules = get_lang_class(language if known else "xx")
     if language not in ("zh", "ja", "th"):
         return rules().tokenizer
-    cut, vocab = (
-        rjieba.cut if language == "zh" else _RUNS.findall,
-        create_vocab(language, rules.Defaults),
-    )
+    cut = rjieba.cut if language == "zh" else _RUNS.findall
+    vocab = create_vocab(language, rules.Defaults)
     return lambda text: Doc(vocab, words := cut(text), [False] * len(words))

@@ -54,11 +54,8 @@ class Sampler:
         return [self._draw(labelled) for labelled in self._batches()]
 
     def _batches(self) -> list[NDArray[Any]]:
-        order, lengths, size = (
-            self.rng.permutation(self._labelled),
-            self.inputs.lengths,
-            self._batch_size,
-        )
+        order = self.rng.permutation(self._labelled)
+        lengths, size = self.inputs.lengths, self._batch_size
         if not lengths.any():
             return np.array_split(order, math.ceil(len(order) / size))
         pools = np.split(order, range(self.POOL * size, len(order), self.POOL * size))

@@ -76,9 +76,8 @@ class Cluster:
 
     def run(self, jobs: Mapping[K, Job[T]]) -> Iterator[tuple[K, T | Failure]]:
         ray, owned = self._connect()
-        task = ray.remote(num_cpus=1, num_gpus=int(self.gpu), max_retries=self.RETRIES)(
-            attempt_packed
-        )
+        remote = ray.remote(num_cpus=1, num_gpus=int(self.gpu), max_retries=self.RETRIES)
+        task = remote(attempt_packed)
         waiting, running = iter(jobs.items()), dict[Any, K]()
         try:
             while True:
