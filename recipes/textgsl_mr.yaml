@@ -13,5 +13,6 @@ model:
 solver: {lr: 1.5e-3, adversarial: 0.1, epochs: 14}
 
 baselines:
+  tfidf: {graphs.words.content_only: false}
   textgcn: {graphs.corpus.content_only: false}
   texting: {graphs.tokens.content_only: false}

@@ -33,6 +33,11 @@ def test_the_word_graph_leaves_out_stop_words_and_rare_words():
     assert batch.features.norm(dim=1).tolist() == pytest.approx([16**0.5] * 4)
 
 
+def test_the_word_graph_can_keep_stop_words():
+    batch_of(builder := WordGraph(Hashed(), min_texts=1, content_only=False), TEXTS[:1])
+    assert "the" in builder.vocabulary
+
+
 def test_tfidf_by_hand_with_an_unseen_word():
     batch = batch_of(WordGraph(Hashed()), ["tax tax credit unseen", "the"])
     tax, credit, unseen = (math.log(5 / (1 + texts)) + 1 for texts in (3, 2, 1))
