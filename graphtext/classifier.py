@@ -114,9 +114,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels: Iterable[Any],
         count: int = 100,
         suspects: int | None = None,
+        confirmed: Iterable[int] = (),
     ) -> trust.Review:
         """The `count` unlabelled texts most worth labelling, and labels that are probably wrong."""
-        return trust.review(self._fitted(), *paired(texts, labels), count, suspects)
+        return trust.review(self._fitted(), *paired(texts, labels), count, suspects, set(confirmed))
 
     def class_shares(
         self, texts: Iterable[str], labels: Iterable[Any] | None = None

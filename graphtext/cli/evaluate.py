@@ -28,7 +28,7 @@ def evaluate(
     device: str | None,
     plugins: tuple[str, ...],
 ) -> None:
-    """Score MODEL on the labelled rows of FILE, which it should not have been trained on."""
+    """Score MODEL on the labelled rows of FILE that it was not trained on."""
     from graphtext import labelling
     from graphtext.classifier import Classifier
     from graphtext.plugins import load_parts

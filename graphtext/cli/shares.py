@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 @click.argument("model", type=Path)
 @click.argument("file", type=Path)
 @options.text
+@click.option("--by", metavar="COL", help="Give shares for each value of this column.")
 @click.option("--ignore-labels", is_flag=True, help="Predict the rows that have a label too.")
 @options.style
 @options.reading
@@ -22,6 +23,7 @@ def shares(
     model: Path,
     file: Path,
     text: tuple[str, ...],
+    by: str | None,
     ignore_labels: bool,
     style: str,
     as_json: bool,
@@ -39,7 +41,5 @@ def shares(
     classifier = Classifier.load(model, device)
     seen = classifier.card_.data.text_columns
     with labelling.open_texts(file, reading, text, seen) as (table, columns):
-        tally = labelling.tally(classifier, table, columns, not ignore_labels)
-    title = f"{file.name}: class shares among {tally.texts:,} texts"
-    title += f", {tally.labelled:,} of them labelled" if tally.labelled else ""
-    options.print_sheet(scores.shares(tally.shares(), title), style, as_json)
+        tallies = labelling.tally(classifier, table, columns, by, not ignore_labels)
+    options.print_sheet(scores.shares(tallies, file.name, by is not None), style, as_json)

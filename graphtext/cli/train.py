@@ -42,13 +42,14 @@ def train(
     """
     from graphtext import labelling, progress
     from graphtext.classifier import Classifier
-    from graphtext.pipeline.storage import check_replaceable
+    from graphtext.pipeline.storage import check_replaceable, trained_on
     from graphtext.plugins import load_parts
     from graphtext.report import page, scores
 
     load_parts(plugins)
     check_replaceable(out)
-    with labelling.open_examples(file, reading, text, label) as (table, examples):
+    earlier = trained_on(out)
+    with labelling.open_examples(file, reading, text, label, earlier=earlier) as (table, examples):
         if not labels_as_typed:
             labelling.refuse_lists(table, examples)
     labelling.point_out_rare_classes(examples)

@@ -9,12 +9,14 @@ from graphtext.pipeline.reading import Reading
 from graphtext.tables import Row, Table, text_of
 
 
-def table_chunks(table: Table, columns: Sequence[int]) -> Iterator[tuple[list[Row], list[str]]]:
-    """Rows and their texts, under a progress bar."""
+def table_chunks(
+    table: Table, columns: Sequence[int], readings: int = 1
+) -> Iterator[tuple[list[Row], list[str]]]:
+    """Rows and their texts, under a progress bar. With more `readings`, chunks are smaller."""
     pairs = ((row, text_of(table, row, columns)) for row in table.rows())
     # Counting reads the whole file, so a malformed row is refused before anything is written.
     with progress.task("Labelling", sum(1 for _ in table.rows())) as advance:
-        for chunk in chunks(pairs, lambda pair: len(pair[1])):
+        for chunk in chunks(pairs, lambda pair: readings * len(pair[1])):
             yield [row for row, _ in chunk], [text for _, text in chunk]
             advance(len(chunk))
 

@@ -1,37 +1,69 @@
-"""The classes' shares of a table."""
+"""The classes' shares of a table, or of each group of its rows."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from graphtext import progress, trust
 from graphtext.classifier import Classifier
+from graphtext.errors import GraphtextError
 from graphtext.labelling.chunks import read, table_chunks
 from graphtext.labelling.examples import label_of, places
-from graphtext.tables import Table
-from graphtext.tables.cells import folded
+from graphtext.tables import Row, Table, computed, named_column, text_of
+from graphtext.tables.cells import as_text, folded
+
+MAX_GROUPS = 200
 
 
 def tally(
-    classifier: Classifier, table: Table, columns: Sequence[int], use_labels: bool
-) -> trust.Tally:
-    """A row that has one of the model's classes in the column it was trained on counts as that."""
-    total, place = trust.Tally(classifier.pipeline_), places(list(map(str, classifier.classes_)))
+    classifier: Classifier, table: Table, columns: Sequence[int], by: str | None, use_labels: bool
+) -> dict[str, trust.Tally]:
+    """By group. A row with a class in the column that the model was trained on counts as that."""
+    groups = _Groups(table, columns, by)
+    tallies = {name: trust.Tally(classifier.pipeline_) for name in groups.names.values()}
+    place, strange = places(list(map(str, classifier.classes_))), Counter[str]()
     name, names = folded(classifier.card_.data.label_column), list(map(folded, table.columns))
     column = names.index(name) if use_labels and name and name in names else None
-    strange = 0
     for rows, texts in table_chunks(table, columns):
-        known, unknown = [], []
+        unknown, members = list[str](), defaultdict[str, list[int]](list)
         for row, text in zip(rows, texts, strict=True):
             label = "" if column is None else label_of(table, row, column)
             if text and folded(label) in place:
-                known.append(place.get(label, place[folded(label)]))
+                tallies[groups.of(row)].add_labelled([place.get(label, place[folded(label)])])
             elif text:
+                members[groups.of(row)].append(len(unknown))
                 unknown.append(text)
-                strange += bool(label)
-        total.add_labelled(known)
-        total.add(read(classifier, unknown).logits)
+                strange.update(filter(None, [label]))
+        logits = read(classifier, unknown).logits
+        for group, own in members.items():
+            tallies[group].add(logits[own])
     if strange:
+        listed = ", ".join(f"{label!r} ({rows:,})" for label, rows in strange.most_common(10))
         progress.note(
-            f"{strange:,} rows have a label that the model has no class for, so they are "
-            "predicted. To count that class, train on this file."
+            f"The model has no class for {listed}, so those rows are predicted. "
+            "To count a new class, train on this file."
         )
-    return total
+    return tallies
+
+
+class _Groups:
+    """Values that differ only in case or spaces are one group. With no column, so are all rows."""
+
+    def __init__(self, table: Table, texts: Sequence[int], by: str | None) -> None:
+        self._table, self._column = table, None if by is None else named_column(table, by, "--by")
+        self.names = {"": ""} if by is None else {}
+        for row in table.rows() if by else ():
+            if text_of(table, row, texts):
+                self.names.setdefault(folded(value := self._value(row)), value)
+            if len(self.names) > MAX_GROUPS:
+                raise GraphtextError(
+                    f"{by!r} has over {MAX_GROUPS} different values. Give --by a column with fewer."
+                )
+        if not self.names:
+            raise GraphtextError("There is no text to count.")
+
+    def of(self, row: Row) -> str:
+        return self.names[folded(self._value(row))]
+
+    def _value(self, row: Row) -> str:
+        cell = None if self._column is None else computed(self._table, row, self._column)
+        return as_text(cell).strip()

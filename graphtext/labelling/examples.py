@@ -11,6 +11,7 @@ from graphtext import progress
 from graphtext.errors import GraphtextError
 from graphtext.pipeline.card import Data
 from graphtext.tables import (
+    ColumnUnclearError,
     Options,
     Row,
     Table,
@@ -41,14 +42,29 @@ class Examples:
 
 @contextmanager
 def open_examples(
-    file: Path, options: Options, text: Sequence[str], label: str | None, seen: Data | None = None
+    file: Path,
+    options: Options,
+    text: Sequence[str],
+    label: str | None,
+    seen: Data | None = None,
+    earlier: Data | None = None,
 ) -> Iterator[tuple[Table, Examples]]:
-    """Columns that the user has not named are those that a model has `seen`, or are found."""
-    texts, labels = (seen.text_columns, seen.label_column) if seen else ([], None)
-    names = [*(text or texts), *filter(None, [label])]
+    """Columns that the user has not named are those that a model has `seen`, or are found.
+
+    If that leaves them unclear, those of an `earlier` model are tried.
+    """
+
+    def find(table: Table, model: Data | None) -> tuple[list[int], int]:
+        texts = text_columns(table, text, model.text_columns if model else ())
+        return texts, label_column(table, label, texts, model.label_column if model else None)
+
+    names = [*(text or (seen.text_columns if seen else ())), *filter(None, [label])]
     with open_table(file, replace(options, names=names)) as table:
-        columns = text_columns(table, text, texts)
-        yield table, read_examples(table, columns, label_column(table, label, columns, labels))
+        try:
+            columns = find(table, seen)
+        except ColumnUnclearError:
+            columns = find(table, earlier or seen)
+        yield table, read_examples(table, *columns)
 
 
 @contextmanager

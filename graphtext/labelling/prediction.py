@@ -10,11 +10,17 @@ from typing import Any
 
 from graphtext import progress, tables, trust
 from graphtext.classifier import Classifier
+from graphtext.labelling.backups import keeping_edits
 from graphtext.labelling.chunks import read, table_chunks
 from graphtext.labelling.examples import open_texts
 from graphtext.pipeline.reading import Reading
 from graphtext.tables import Added, Answers, Options, Table
 from graphtext.tables.cells import folded
+
+READINGS = 50
+"""Of each text, roughly, when it is explained."""
+FAINT = 0.2
+"""A word that weighs less than this share of a text's strongest is no key word."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ def label_file(classifier: Classifier, file: Path, out: Path | None, request: Re
         names |= {"needs_review": str} if threshold else {}
         names |= {"key_words": str, "similar_rows": str} if request.explain else {}
         answers = _answers(classifier, table, columns, request, threshold)
-        tables.write_table(out, table, new_columns(table, names), answers)
+        with keeping_edits(out):
+            tables.write_table(out, table, new_columns(table, names), answers)
 
 
 def new_columns(table: Table, names: Added) -> Added:
@@ -66,7 +73,7 @@ def _answers(
 ) -> Answers:
     """A row without text gets empty cells."""
     marks, strangers = Counter[str | None](), list[str]()
-    for rows, texts in table_chunks(table, columns):
+    for rows, texts in table_chunks(table, columns, READINGS if request.explain else 1):
         reading = read(classifier, texts)
         reasons = trust.reasons_to_review(reading, threshold or 0)
         parts = [_likeliest(classifier, reading, request.top_k)]
@@ -103,10 +110,9 @@ def _likeliest(classifier: Classifier, reading: Reading, top_k: int) -> list[lis
 
 def _explanations(classifier: Classifier, texts: Sequence[str]) -> list[list[Any]]:
     with progress.hushed():
-        return [
-            [
-                ", ".join(word.word for word in each.words),
-                "; ".join(f"{example.row} ({example.label})" for example in each.examples),
-            ]
-            for each in classifier.explain(texts)
-        ]
+        return list(map(_explanation, classifier.explain(texts)))
+
+
+def _explanation(found: trust.Explanation) -> list[Any]:
+    words = (each.word for each in found.words if each.weight >= FAINT * found.words[0].weight)
+    return [", ".join(words), "; ".join(f"{each.row} ({each.label})" for each in found.examples)]

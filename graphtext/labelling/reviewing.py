@@ -1,12 +1,20 @@
 """Copy a file with columns that say which rows to label next, and which labels to check."""
 
 from pathlib import Path
+from typing import Any
 
 from graphtext import progress, tables
 from graphtext.classifier import Classifier
 from graphtext.labelling.examples import Examples
 from graphtext.labelling.prediction import new_columns
 from graphtext.tables import Table
+from graphtext.tables.cells import folded
+
+ACTION = "review_action"
+COLUMNS = {ACTION: str, "review_rank": int, "suggested_label": str}
+CONFIRMED = "ok"
+"""What a user types under ACTION, so that a label is not questioned again."""
+SHOWN = 10
 
 
 def write_review(
@@ -17,16 +25,29 @@ def write_review(
     count: int,
     suspects: int | None,
 ) -> None:
-    review = classifier.review(examples.texts, examples.labels, count, suspects)
-    cells = {
-        examples.rows[each.row]: [action, rank, str(each.label)]
-        for action, rows in {"label": review.to_label, "check": review.to_check}.items()
-        for rank, each in enumerate(rows, start=1)
-    }
-    names = new_columns(table, {"review_action": str, "review_rank": int, "suggested_label": str})
-    answers = ((row, cells.get(row.number, [None] * 3)) for row in table.rows())
+    """The columns of an earlier review are filled in afresh."""
+    confirmed = _confirmed(table)
+    places = [place for place, row in enumerate(examples.rows) if row in confirmed]
+    review = classifier.review(examples.texts, examples.labels, count, suspects, places)
+    cells: dict[int, list[Any]] = {row: [CONFIRMED, None, None] for row in confirmed}
+    for action, rows in ("label", review.to_label), ("check", review.to_check):
+        for rank, each in enumerate(rows, start=1):
+            cells[examples.rows[each.row]] = [action, rank, str(each.label)]
+    names = COLUMNS if COLUMNS.keys() <= set(table.columns) else new_columns(table, COLUMNS)
+    answers = ((row, cells.get(row.number, [None] * len(names))) for row in table.rows())
     tables.write_table(out, table, names, answers)
     progress.note(f"{len(review.to_label):,} rows to label, and {len(review.to_check):,} to check")
-    for each in review.to_check[:10]:
+    for each in review.to_check[:SHOWN]:
         row, label, text = (x[each.row] for x in (examples.rows, examples.labels, examples.texts))
         progress.note(f"  Row {row} is {label!r}, and may be {each.label!r}: {str(text)[:60]!r}")
+    if more := len(review.to_check[SHOWN:]):
+        progress.note(f"  and {more:,} more")
+    if review.to_check:
+        progress.note(f"Where a label is right, type {CONFIRMED} under {ACTION}")
+
+
+def _confirmed(table: Table) -> set[int]:
+    if ACTION not in table.columns:
+        return set()
+    column = table.columns.index(ACTION)
+    return {row.number for row in table.rows() if folded(row.cells[column]) == CONFIRMED}

@@ -15,7 +15,7 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
     pairs = [(t, label) for t, label in zip(examples.texts, examples.labels, strict=True) if label]
     if not pairs:
         raise GraphtextError("No row has both a text and a label, so there is nothing to score.")
-    texts, labels = zip(*pairs, strict=True)
+    texts, labels = zip(*_unseen(classifier, pairs), strict=True)
     classes = [str(label) for label in classifier.classes_]
     known = set(map(folded, classes))
     if known.isdisjoint(map(folded, labels)):
@@ -38,3 +38,17 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
     return evaluate(
         [place.get(label, place[folded(label)]) for label in labels], predicted, classes
     )
+
+
+def _unseen(classifier: Classifier, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A model has been told the answers for the texts that it was trained on."""
+    evidence = classifier.pipeline_.evidence
+    new = [pair for pair in pairs if not (evidence and evidence.was_labelled(pair[0]))]
+    if not new:
+        raise GraphtextError(
+            "The model was trained on all these labels, so its score on them would say nothing. "
+            "Label other rows, or see the estimate in the model's report.html."
+        )
+    if seen := len(pairs) - len(new):
+        progress.note(f"Left out {seen:,} of {len(pairs):,} rows, which the model was trained on")
+    return new

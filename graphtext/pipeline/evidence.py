@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from graphtext.pipeline.familiarity import Familiarity
+from graphtext.resources.files import digest
 from graphtext.text import Document
 from graphtext.training import HeldOut, Task
 from graphtext.training.calibration import Calibration
@@ -40,6 +41,8 @@ class Evidence:
     """As in `Outlook`."""
     sample: Tensor
     """Logits of unlabelled texts or, where those are few, of held-out ones too."""
+    digests: frozenset[int]
+    """Of the labelled texts. Format 2 has none."""
 
     @classmethod
     def gather(cls, held_out: HeldOut, task: Task, read: Read) -> tuple[Self, float | None]:
@@ -59,7 +62,12 @@ class Evidence:
         if len(sample) < 200:
             sample = torch.cat([sample, final[:: len(final) // MAX_SAMPLE + 1]])
         familiarity = Familiarity.fit(vectors, documents)
-        return cls(calibration, familiarity, examples, outlook.confusion, sample), outlook.accuracy
+        digests = frozenset(_digest(each.text) for each in documents[: len(labels)])
+        evidence = cls(calibration, familiarity, examples, outlook.confusion, sample, digests)
+        return evidence, outlook.accuracy
+
+    def was_labelled(self, text: str) -> bool:
+        return _digest(text) in self.digests
 
     def renumbered(self, rows: Sequence[int]) -> "Evidence":
         """Row n becomes rows[n]."""
@@ -78,6 +86,7 @@ class Evidence:
             "rows": self.examples.rows,
             "confusion": self.confusion,
             "sample": self.sample,
+            "digests": torch.tensor(sorted(self.digests), dtype=torch.int64),
         }
         return safetensors.torch.save({key: each.contiguous() for key, each in tensors.items()})
 
@@ -92,4 +101,9 @@ class Evidence:
             Examples(saved["vectors"].float(), saved["labels"], saved["rows"]),
             saved["confusion"],
             saved["sample"],
+            frozenset(saved["digests"].tolist() if "digests" in saved else ()),
         )
+
+
+def _digest(text: str) -> int:
+    return int(digest(text.split())[:15], 16)

@@ -17,14 +17,14 @@ from torch import Tensor
 
 from graphtext.errors import GraphtextError
 from graphtext.graphs import State
-from graphtext.pipeline.card import Card
+from graphtext.pipeline.card import Card, Data
 from graphtext.pipeline.evidence import Evidence
 from graphtext.plugins import load_parts
 from graphtext.recipe import FULL, Cookbook, Recipe
 from graphtext.registry import REGISTRIES
 from graphtext.resources.files import atomic
 
-FORMAT = 2
+FORMAT = 3
 
 _CONTENT = ("names.json", "card.json", "recipe.yaml", "graphs.safetensors", "weights.safetensors")
 _EVIDENCE = "evidence.safetensors"  # Format 1 has none.
@@ -147,6 +147,14 @@ def read(folder: Path) -> Saved:
     weights = safetensors.torch.load(files["weights.safetensors"])
     evidence = Evidence.from_bytes(files[_EVIDENCE]) if _EVIDENCE in files else None
     return Saved(recipe, names.classes, card, states, weights, evidence)
+
+
+def trained_on(folder: Path) -> Data | None:
+    """If the folder has a model whose card can be read."""
+    try:
+        return Card.model_validate_json((folder / "card.json").read_bytes()).data
+    except (OSError, ValueError):
+        return None
 
 
 def _require_plugins(folder: Path, card: Card) -> None:

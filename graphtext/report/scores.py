@@ -1,8 +1,7 @@
 """Tables of scores, in percent."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from operator import itemgetter
+from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
@@ -11,7 +10,7 @@ from graphtext.pipeline.card import Card
 from graphtext.recipe import FULL
 from graphtext.report.sheet import Sheet, Spread
 from graphtext.training.metrics import Evaluation, Scores
-from graphtext.trust import Share
+from graphtext.trust import Tally
 
 _MEASURES = "accuracy", "precision", "recall", "F1"
 
@@ -87,13 +86,21 @@ def mistakes(evaluation: Evaluation) -> Sheet:
     return Sheet("", [("true", ""), ("right", ","), ("most often taken for", "")], rows)
 
 
-def shares(found: Sequence[Share], title: str) -> Sheet:
-    columns = [("class", ""), *((name, ".1%") for name in ("counted", "estimate", "low", "high"))]
-    rows = [[str(each.label), each.counted, each.estimate, each.low, each.high] for each in found]
-    meaning = (
-        "The estimate corrects the count for the model's errors, and low to high is its range."
-    )
-    return Sheet(title, columns, sorted(rows, key=itemgetter(2), reverse=True), [meaning])
+def shares(tallies: Mapping[str, Tally], name: str, grouped: bool) -> Sheet:
+    texts = sum(each.texts for each in tallies.values())
+    labelled = sum(each.labelled for each in tallies.values())
+    title = f"{name}: class shares among {texts:,} texts"
+    title += f", {labelled:,} of them labelled" if labelled else ""
+    columns = [("group", ""), ("texts", ","), ("class", "")]
+    columns += [(key, ".1%") for key in ("counted", "estimate", "low", "high")]
+    rows = [
+        [group, tally.texts, str(each.label), each.counted, each.estimate, each.low, each.high]
+        for group, tally in tallies.items()
+        for each in sorted(tally.shares(), key=lambda share: -share.estimate)
+    ]
+    first = 0 if grouped else 2
+    meaning = "The estimate corrects the count for the model's errors. Its interval is at 95%."
+    return Sheet(title, columns[first:], [row[first:] for row in rows], [meaning])
 
 
 def show_evaluation(evaluation: Evaluation, title: str) -> None:
@@ -105,7 +112,10 @@ def show_evaluation(evaluation: Evaluation, title: str) -> None:
 def expectation(card: Card) -> str:
     if card.expected_accuracy is None:
         return ""
-    return f"On the unlabelled texts, expect an accuracy of about {card.expected_accuracy:.0%}."
+    line = f"On the unlabelled texts, expect an accuracy of about {card.expected_accuracy:.0%}."
+    if card.expected_accuracy > card.estimate.scores.accuracy + 0.03:
+        line += " The labelled ones look harder, so they score lower."
+    return line
 
 
 def _spreads(variant: Variant) -> list[Spread | None]:

@@ -1,6 +1,13 @@
 """Users' files: read as they were saved, and written back with more columns."""
 
-from graphtext.tables.columns import computed, label_column, text_columns, text_of
+from graphtext.tables.columns import (
+    ColumnUnclearError,
+    computed,
+    label_column,
+    named_column,
+    text_columns,
+    text_of,
+)
 from graphtext.tables.reading import open_table
 from graphtext.tables.table import Added, Answers, Options, Row, Table
 from graphtext.tables.writing import check_output, write_table
@@ -8,12 +15,14 @@ from graphtext.tables.writing import check_output, write_table
 __all__ = [
     "Added",
     "Answers",
+    "ColumnUnclearError",
     "Options",
     "Row",
     "Table",
     "check_output",
     "computed",
     "label_column",
+    "named_column",
     "open_table",
     "text_columns",
     "text_of",

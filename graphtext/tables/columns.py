@@ -15,12 +15,16 @@ _OUR_OWN = re.compile(
 )
 
 
+class ColumnUnclearError(GraphtextError):
+    """The user has named no column, and the table does not show which is meant."""
+
+
 def text_columns(table: Table, asked: Sequence[str], trained_on: Sequence[str] = ()) -> list[int]:
     """`trained_on` are the columns that a model learned from. If one is here, all must be."""
     if not asked and _matching(table, set(map(folded, trained_on))):
         asked = trained_on
     if asked:
-        return [_named(table, name, "--text") for name in asked]
+        return [named_column(table, name, "--text") for name in asked]
     if exact := _matching(table, {"text"}):
         return [_only(table, exact, "texts", "--text")]
     profiles = _profiles(table)
@@ -37,7 +41,7 @@ def label_column(
     if not asked and trained_on and _matching(table, {folded(trained_on)}):
         asked = trained_on
     if asked:
-        if (column := _named(table, asked, "--label")) in texts:
+        if (column := named_column(table, asked, "--label")) in texts:
             raise GraphtextError(f"The column {asked!r} cannot hold both the texts and the labels.")
         return column
     if exact := [n for n in _matching(table, {"label", "labels"}) if n not in texts]:
@@ -88,7 +92,7 @@ def _matching(table: Table, names: set[str]) -> list[int]:
     return [n for n, name in enumerate(table.columns) if folded(name) in names]
 
 
-def _named(table: Table, name: str, option: str) -> int:
+def named_column(table: Table, name: str, option: str) -> int:
     found = [n for n, each in enumerate(table.columns) if each == name] or _matching(
         table, {folded(name)}
     )
@@ -106,7 +110,7 @@ def _only(table: Table, candidates: Sequence[int], what: str, option: str) -> in
     if not table.sample:
         raise GraphtextError(f"{table.name} has no rows.")
     problem = "more than one column that may hold" if candidates else "no column of"
-    raise GraphtextError(f"{table.name} has {problem} {what}. {_choice(table, option)}")
+    raise ColumnUnclearError(f"{table.name} has {problem} {what}. {_choice(table, option)}")
 
 
 def _choice(table: Table, option: str) -> str:

@@ -45,21 +45,25 @@ def extend_workbook(
         book = openpyxl.load_workbook(file, rich_text=True)
     sheet, width = book[title], len(table.columns)
     first = 1 + max([width, *(merged.max_col for merged in sheet.merged_cells.ranges)])
+    new = {name: kind for name, kind in names.items() if name not in table.columns}
+    places = {
+        name: column for column, name in (*enumerate(table.columns, 1), *enumerate(new, first))
+    }
     for span in sheet.column_dimensions.values():
-        if span.min and first <= span.min < first + len(names):
+        if span.min and first <= span.min < first + len(new):
             span.hidden = False
-    if table.header:
+    if table.header and new:
         font = sheet.cell(table.header, width).font
-        for column, name in enumerate(names, start=first):
-            _put(sheet.cell(table.header, column), name).font = copy(font)
-        _widen_filters(sheet, table.header, first, names)
+        for name in new:
+            _put(sheet.cell(table.header, places[name]), name).font = copy(font)
+        _widen_filters(sheet, table.header, first, new)
     for row, cells in answers:
         for column, value in enumerate(row.cells, start=1):
             is_text = type(value) is str and value.startswith("=")
             if is_text and sheet.cell(row.number, column).value == value:
                 _put(sheet.cell(row.number, column), value)
-        for column, value in enumerate(cells, start=first):
-            _put(sheet.cell(row.number, column), value)
+        for name, value in zip(names, cells, strict=True):
+            _put(sheet.cell(row.number, places[name]), value)
     book.save(path)
 
 

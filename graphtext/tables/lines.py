@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,14 +49,27 @@ def read_json_lines(file: TextFile) -> Table:
         return (Row(number, [record.get(key) for key in columns]) for number, record in records())
 
     def extend(path: Path, names: Added, answers: Answers) -> None:
+        replaces = not names.keys().isdisjoint(columns)
         with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
             for line, (_, cells) in zip(file.lines(), answers, strict=True):
                 added = json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False)
-                if inside := line.strip()[1:-1].strip():
+                inside = line.strip()[1:-1].strip()
+                if inside := _without(inside, names) if replaces else inside:
                     added = f"{{{inside}, {added[1:]}"
                 out.write(f"{added}\n" if line.strip() else "\n")
 
     return Table(file.name, columns, rows, remarks=file.remarks, extenders={".jsonl": extend})
+
+
+def _without(members: str, keys: Container[str]) -> str:
+    """The inside of a valid JSON object, less some keys. The rest stay as they were typed."""
+    decode, kept = json.JSONDecoder().raw_decode, []
+    while members := members.lstrip(", \t"):
+        key, end = decode(members)
+        _, end = decode(members, len(members) - len(members[end:].lstrip(": \t")))
+        kept += [] if key in keys else [members[:end]]
+        members = members[end:]
+    return ", ".join(kept)
 
 
 class _Decimal(float):

@@ -29,14 +29,15 @@ def read_parquet(path: Path, name: str) -> Table:
 
     def extend(out: Path, names: Added, answers: Answers) -> None:
         added = _added_fields(names)
-        schema = pa.schema([*source, *added], source.metadata)
+        kept = [n for n, name in enumerate(source.names) if name not in names]
+        schema = pa.schema([*map(source.field, kept), *added], source.metadata)
         with pq.ParquetWriter(out, schema) as writer:
             for batch in batches():
                 cells = [cells for _, cells in islice(answers, len(batch))]
                 new = [
                     pa.array([row[n] for row in cells], each.type) for n, each in enumerate(added)
                 ]
-                writer.write(pa.record_batch([*batch.columns, *new], schema))
+                writer.write(pa.record_batch([*map(batch.column, kept), *new], schema))
 
     source = next(batches()).schema
     return Table(name, source.names, rows, extenders={".parquet": extend})

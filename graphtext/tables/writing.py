@@ -6,7 +6,8 @@ import json
 import shutil
 import sys
 from collections.abc import Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,7 +16,7 @@ from graphtext.errors import GraphtextError
 from graphtext.escaping import csv_cell, printable
 from graphtext.resources.files import atomic
 from graphtext.tables.cells import as_typed
-from graphtext.tables.table import Added, Answers, Table, filled, suffix_of
+from graphtext.tables.table import Added, Answers, Row, Table, filled, suffix_of
 
 SUFFIXES = ".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"
 
@@ -42,9 +43,12 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def write_table(path: Path | None, table: Table, names: Added, answers: Answers) -> None:
-    """In the format that the path's suffix names or, with no path, as CSV on standard output."""
+    """In the format that the path's suffix names or, with no path, as CSV on standard output.
+
+    A new column replaces one that has exactly its name.
+    """
     if path is None:
-        _write_delimited(sys.stdout, table.separator, table, names, answers)
+        _write_delimited(sys.stdout, table.separator, *_without_namesakes(table, names, answers))
         return
     suffix = suffix_of(path)
     if suffix in (".jsonl", ".parquet") and any(filled(row.cells) for row in table.titles):
@@ -54,7 +58,7 @@ def write_table(path: Path | None, table: Table, names: Added, answers: Answers)
         if extend := table.extenders.get(suffix):
             extend(plain, names, answers)
         else:
-            _write(plain, suffix, table, names, answers)
+            _write(plain, suffix, *_without_namesakes(table, names, answers))
         if path.suffix.lower() == ".gz":
             with plain.open("rb") as source, gzip.open(draft, "wb") as target:
                 shutil.copyfileobj(source, target)
@@ -62,6 +66,15 @@ def write_table(path: Path | None, table: Table, names: Added, answers: Answers)
             plain.rename(draft)
         if path.exists():
             shutil.copymode(path, draft)  # A private file stays private.
+
+
+def _without_namesakes(
+    table: Table, names: Added, answers: Answers
+) -> tuple[Table, Added, Answers]:
+    if all(kept := [column not in names for column in table.columns]):
+        return table, names, answers
+    rest = ((Row(row.number, list(compress(row.cells, kept))), new) for row, new in answers)
+    return replace(table, columns=list(compress(table.columns, kept))), names, rest
 
 
 def _write(path: Path, suffix: str, table: Table, names: Added, answers: Answers) -> None:

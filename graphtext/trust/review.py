@@ -1,6 +1,6 @@
 """What to label next, and which labels to check. It reads the labels given now, not the model's."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,8 +46,9 @@ def review(
     labels: Sequence[Any],
     count: int,
     suspects: int | None,
+    confirmed: Set[int] = frozenset(),
 ) -> Review:
-    """`suspects` is by default a tenth of the labels, from 5 to 50."""
+    """`suspects` is by default a tenth of the labels, from 5 to 50. No `confirmed` row is one."""
     labelled = [row for row, text in enumerate(texts) if text.strip() and labels[row] is not None]
     seen = {"", *(texts[row].strip() for row in labelled)}
     pool = sorted(row for text, row in _first_rows(texts).items() if text not in seen)
@@ -65,10 +66,11 @@ def review(
     confidences, guesses = reading.logits.softmax(dim=1).max(dim=1)
     picks = most_informative(x, candidates, (1 - confidences).sqrt() * reading.familiar, count)
     most = min(max(5, len(labelled) // 10), 50) if suspects is None else suspects
-    doubted = _doubted(x, given, named)[:most] if len(classes) > 1 else []
+    doubted = _doubted(x, given, named) if len(classes) > 1 else []
+    to_check = [Suggestion(labelled[n], classes[other]) for n, other in doubted]
     return Review(
         [Suggestion(pool[n], pipeline.classes[guesses[n]]) for n in picks],
-        [Suggestion(labelled[n], classes[other]) for n, other in doubted],
+        [each for each in to_check if each.row not in confirmed][:most],
     )
 
 

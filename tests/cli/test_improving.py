@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def test_the_reviewed_sheet_goes_straight_back_into_train():
         "labels of yours" in invoke("review", "model", "t.csv", "--out", "r.xlsx", status=1).stderr
     )
     invoke("review", "model", "r.xlsx", "--out", "r.parquet")
-    assert str(pq.read_schema("r.parquet").field("review_rank_v2").type) == "int64"
+    assert str(pq.read_schema("r.parquet").field("review_rank").type) == "int64"
 
 
 def test_shares_of_a_predicted_file():
@@ -73,10 +74,71 @@ def test_shares_count_a_labelled_row_as_its_label():
     result = invoke("shares", "model", "n.csv", "--json")
     found = json.loads(result.stdout)
     assert "40 texts, 30 of them labelled" in found["title"]
-    assert "10 rows have a label that the model has no class for" in result.stderr
+    assert "no class for 'new' (10)" in result.stderr
     assert (found["rows"][0]["class"], found["rows"][0]["counted"]) == ("NA", 0.75)
     found = json.loads(invoke("shares", "model", "n.csv", "--json", "--ignore-labels").stdout)
     assert (found["rows"][0]["class"], found["rows"][0]["counted"]) == ("01", 1)
+
+
+def test_shares_by_group():
+    rows = [
+        (row.text, " House" if n < 20 else "house" if n < 40 else "")
+        for n, row in enumerate(toy.ROWS)
+    ]
+    write("n.csv", [("Measure", "Chamber"), *rows, ("", "Senate")])
+    found = json.loads(invoke("shares", "model", "n.csv", "--by", "chamber", "--json").stdout)[
+        "rows"
+    ]
+    assert [(row["group"], row["texts"]) for row in found] == [("House", 40)] * 3 + [("", 80)] * 3
+    assert [row["counted"] for row in found] == [1, 0, 0, 0.5, 0.5, 0]
+    write("n.csv", [("Measure", "id"), *(("tax", n) for n in range(201))])
+    assert "over 200" in invoke("shares", "model", "n.csv", "--by", "id", status=1).stderr
+
+
+def test_a_second_review_reuses_its_columns_and_leaves_confirmed_labels_alone():
+    first = list(csv.reader(invoke("review", "model", "t.csv").stdout.splitlines()))
+    assert first[6][3] == "check"
+    first[6][3] = "OK "
+    write("r.csv", first)
+    _, header, *rows = csv.reader(
+        invoke("review", "model", "r.csv", "--count", 2).stdout.splitlines()
+    )
+    assert (header, rows[4][3:]) == (first[1], ["ok", "", ""])
+    assert [row[3] for row in rows].count("label") == 2
+
+
+def test_training_again_settles_unclear_columns_as_the_earlier_model_did():
+    rows = [(row.text, row.label * (n % 2), "ab"[n % 2]) for n, row in enumerate(toy.ROWS)]
+    write("n.csv", [("Measure", "Kind", "Chamber"), *rows])
+    assert "--label" in invoke("train", "n.csv", "--out", "new", status=1).stderr
+    again = invoke("train", "n.csv", "--out", "model", "--recipe", toy.DEFAULT)
+    assert "labels from 'Kind'" in again.stderr
+
+
+def test_evaluate_leaves_out_the_rows_that_the_model_was_trained_on():
+    assert "trained on all these" in invoke("evaluate", "model", "t.csv", status=1).stderr
+    write("e.csv", [("Measure", "Kind"), (toy.ROWS[0].text, "01"), (toy.ROWS[1].text, "NA")])
+    result = invoke("evaluate", "model", "e.csv", "--json")
+    assert "Left out 1 of 2 rows" in result.stderr
+    assert json.loads(result.stdout)["accuracy"] == 0
+
+
+def test_predict_keeps_an_earlier_output_only_if_it_was_edited():
+    for _ in range(2):
+        invoke("predict", "model", "t.csv", "--out", "p.csv")
+    assert not list(Path().glob("backup*"))
+    fresh = Path("p.csv").read_bytes()
+    for number in 1, 2:
+        Path("p.csv").write_text(f"correction {number}")
+        assert (
+            f"backup-{number}-p.csv" in invoke("predict", "model", "t.csv", "--out", "p.csv").stderr
+        )
+    assert Path("backup-1-p.csv").read_text() == "correction 1"
+    assert Path("p.csv").read_bytes() == fresh
+    Path("p.csv").write_text("mine")
+    write("long.csv", [("Measure",), ("x" * 1_000_001,)])
+    invoke("predict", "model", "long.csv", "--out", "p.csv", status=1)
+    assert (Path("p.csv").read_text(), len(list(Path().glob("backup*")))) == ("mine", 2)
 
 
 def test_train_says_what_accuracy_to_expect_on_the_rest():

@@ -51,6 +51,23 @@ def test_json_lines_and_parquet_keep_cells_as_typed():
     assert pq.read_table(copy("t.csv", "o.parquet")).to_pylist() == expected
 
 
+@pytest.mark.parametrize("source", ["csv", "xlsx", "jsonl", "parquet"])
+@pytest.mark.parametrize("out", ["csv", "xlsx", "jsonl", "parquet"])
+def test_a_new_column_replaces_its_namesake(source, out):
+    copy("t.csv", f"first.{source}", "predicted,text,id\nold,some words,007\n", ("a", 0.25))
+    with open_table(copy(f"first.{source}", f"second.{out}", answer=("b", None))) as table:
+        (row,) = table.rows()
+        assert table.columns == ["text", "id", *NAMES]
+        assert [cell or None for cell in row.cells] == ["some words", "007", "b", None]
+
+
+def test_json_lines_keep_their_spelling_when_a_key_is_replaced():
+    line = '{"predicted" : "x, \\"y\\": 1" ,"n":1.10, "x":{"predicted":[1]},"confidence":null}\n'
+    added = '"predicted": "01", "confidence": 0.5}'
+    written = copy("t.jsonl", "o.jsonl", line + '{"predicted": 1}\n').read_text()
+    assert written == f'{{"n":1.10, "x":{{"predicted":[1]}}, {added}\n{{{added}\n'
+
+
 def test_a_format_copied_to_itself_loses_nothing():
     lines = copy("t.jsonl", "o.jsonl", '{"text":"a","n":1.10,"x":{"y":[1]}}\n\n{}\n').read_text()
     added = '"predicted": "01", "confidence": 0.5}'
