@@ -9,9 +9,9 @@ import pytest
 from graphtext import Classifier, GraphtextError
 from graphtext.experiment import Results
 
-FIRST, SECOND = (Path(__file__).with_name(name) for name in "12")
+import toy
 
-every_format = pytest.mark.parametrize("folder", [FIRST, SECOND], ids=["1", "2"])
+FIRST, SECOND, THIRD = (Path(__file__).with_name(name) for name in "123")
 
 
 def assert_predicts_as_it_did(classifier, folder, name):
@@ -20,7 +20,7 @@ def assert_predicts_as_it_did(classifier, folder, name):
     assert probabilities == pytest.approx(np.array(expected[name]), abs=1e-4)
 
 
-@every_format
+@pytest.mark.parametrize("folder", [FIRST, SECOND, THIRD], ids="123")
 @pytest.mark.parametrize("name", ["default", "misl", "textgsl"])
 def test_a_model_predicts_as_it_did_also_when_saved_again(folder, name):
     classifier = Classifier.load(folder / name)
@@ -29,7 +29,7 @@ def test_a_model_predicts_as_it_did_also_when_saved_again(folder, name):
     assert_predicts_as_it_did(Classifier.load("again"), folder, name)
 
 
-@every_format
+@pytest.mark.parametrize("folder", [FIRST, SECOND], ids="12")
 def test_results_open_whole(folder):
     stored = (folder / "results.json").read_text()
     opened = Results.model_validate_json(stored).model_dump(mode="json", exclude_unset=True)
@@ -44,8 +44,16 @@ def test_a_model_of_format_1_can_be_explained_but_promises_no_accuracy():
         classifier.needs_review(["tax"])
 
 
-def test_a_model_of_format_2_keeps_its_evidence():
-    classifier, texts = Classifier.load(SECOND / "default"), ["tax levy for a firm", "zzz qqq"]
+@pytest.mark.parametrize("folder", [SECOND, THIRD], ids="23")
+def test_a_model_keeps_its_evidence(folder):
+    classifier, texts = Classifier.load(folder / "default"), ["tax levy for a firm", "zzz qqq"]
     assert [each.row for each in classifier.explain(texts)[0].examples] == [2, 7, 5]
     assert classifier.needs_review(texts) == [None, "unfamiliar"]
     assert classifier.class_shares(texts[:1] * 50)[0].estimate > 0.9
+
+
+def test_a_model_of_format_3_knows_its_labelled_texts_and_what_to_expect():
+    pipeline = Classifier.load(THIRD / "default").pipeline_
+    texts = toy.TRAIN[0].text, toy.REST[0].text
+    assert list(map(pipeline.evidence.was_labelled, texts)) == [True, False]
+    assert pipeline.card.expected_accuracy > 0.9
