@@ -7,8 +7,8 @@ from graphtext import progress, trust
 from graphtext.classifier import Classifier
 from graphtext.errors import GraphtextError
 from graphtext.labelling.chunks import read, table_chunks
-from graphtext.labelling.examples import label_of, places
-from graphtext.tables import Row, Table, computed, named_column, text_of
+from graphtext.labelling.examples import class_finder, label_of
+from graphtext.tables import Row, Table, columns_named, computed, named_column, text_of
 from graphtext.tables.cells import as_text, folded
 
 MAX_GROUPS = 200
@@ -20,19 +20,22 @@ def tally(
     """By group. A row with a class in the column that the model was trained on counts as that."""
     groups = _Groups(table, columns, by)
     tallies = {name: trust.Tally(classifier.pipeline_) for name in groups.names.values()}
-    place, strange = places(list(map(str, classifier.classes_))), Counter[str]()
-    name, names = folded(classifier.card_.data.label_column), list(map(folded, table.columns))
-    column = names.index(name) if use_labels and name and name in names else None
+    find, strange = class_finder(list(map(str, classifier.classes_))), Counter[str]()
+    name = classifier.card_.data.label_column
+    labels_at = columns_named(table, {folded(name)}) if use_labels and name else []
     for rows, texts in table_chunks(table, columns):
-        unknown, members = list[str](), defaultdict[str, list[int]](list)
+        unknown = list[str]()
+        known, members = (defaultdict[str, list[int]](list) for _ in range(2))
         for row, text in zip(rows, texts, strict=True):
-            label = "" if column is None else label_of(table, row, column)
-            if text and folded(label) in place:
-                tallies[groups.of(row)].add_labelled([place.get(label, place[folded(label)])])
+            label = label_of(table, row, labels_at[0]) if labels_at else ""
+            if text and (number := find(label)) is not None:
+                known[groups.of(row)].append(number)
             elif text:
                 members[groups.of(row)].append(len(unknown))
                 unknown.append(text)
                 strange.update(filter(None, [label]))
+        for group, numbers in known.items():
+            tallies[group].add_labelled(numbers)
         logits = read(classifier, unknown).logits
         for group, own in members.items():
             tallies[group].add(logits[own])

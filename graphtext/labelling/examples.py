@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -63,7 +63,9 @@ def open_examples(
         try:
             columns = find(table, seen)
         except ColumnUnclearError:
-            columns = find(table, earlier or seen)
+            if earlier is None:
+                raise
+            columns = find(table, earlier)
         yield table, read_examples(table, *columns)
 
 
@@ -157,9 +159,10 @@ def label_of(table: Table, row: Row, column: int) -> str:
     return as_text(cell)
 
 
-def places(classes: Sequence[str]) -> dict[str, int]:
-    """Each class's number, by its name and by its folded name."""
-    return {name: n for names in (map(folded, classes), classes) for n, name in enumerate(names)}
+def class_finder(classes: Sequence[str]) -> Callable[[str], int | None]:
+    """From a label to its class's number: by its name or, failing that, by its folded name."""
+    places = {name: n for names in (map(folded, classes), classes) for n, name in enumerate(names)}
+    return lambda label: places[label] if label in places else places.get(folded(label))
 
 
 def _several(table: Table, number: int, label: str, advice: str = "") -> GraphtextError:

@@ -1,11 +1,13 @@
 """A classifier's scores on a table's labelled rows."""
 
+from typing import cast
+
 from graphtext import progress
 from graphtext.classifier import Classifier
 from graphtext.data.chunks import chunks
 from graphtext.errors import GraphtextError
 from graphtext.labelling.chunks import read
-from graphtext.labelling.examples import Examples, places
+from graphtext.labelling.examples import Examples, class_finder
 from graphtext.tables.cells import folded
 from graphtext.training.metrics import Evaluation, evaluate
 
@@ -29,15 +31,13 @@ def score_examples(classifier: Classifier, examples: Examples) -> Evaluation:
             "so those rows count as wrong"
         )
     classes += unknown
-    place = places(classes)
+    truth = cast(list[int], list(map(class_finder(classes), labels)))  # Each has a class now.
     predicted = [
         best
         for chunk in progress.track(list(chunks(texts, len)), "Labelling")
         for best in read(classifier, chunk).logits.argmax(dim=1).tolist()
     ]
-    return evaluate(
-        [place.get(label, place[folded(label)]) for label in labels], predicted, classes
-    )
+    return evaluate(truth, predicted, classes)
 
 
 def _unseen(classifier: Classifier, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from graphtext.tables.columns import (
     ColumnUnclearError,
+    columns_named,
     computed,
     label_column,
     named_column,
@@ -20,6 +21,7 @@ __all__ = [
     "Row",
     "Table",
     "check_output",
+    "columns_named",
     "computed",
     "label_column",
     "named_column",

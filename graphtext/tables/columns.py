@@ -21,37 +21,37 @@ class ColumnUnclearError(GraphtextError):
 
 def text_columns(table: Table, asked: Sequence[str], trained_on: Sequence[str] = ()) -> list[int]:
     """`trained_on` are the columns that a model learned from. If one is here, all must be."""
-    if not asked and _matching(table, set(map(folded, trained_on))):
+    if not asked and columns_named(table, set(map(folded, trained_on))):
         asked = trained_on
     if asked:
         return [named_column(table, name, "--text") for name in asked]
-    if exact := _matching(table, {"text"}):
+    if exact := columns_named(table, {"text"}):
         return [_only(table, exact, "texts", "--text")]
     profiles = _profiles(table)
     wordy = [n for n, p in profiles.items() if p.words and 2 * len(p.values) >= len(table.sample)]
     varied = [n for n in wordy if not profiles[n].categorical]
     prose = [n for n in varied if profiles[n].words >= 2.5]
-    named = [n for n in _matching(table, TEXT_NAMES) if n in profiles]
+    named = [n for n in columns_named(table, TEXT_NAMES) if n in profiles]
     return [_only(table, sorted({*prose, *named}) or varied or wordy, "texts", "--text")]
 
 
 def label_column(
     table: Table, asked: str | None, texts: Sequence[int], trained_on: str | None = None
 ) -> int:
-    if not asked and trained_on and _matching(table, {folded(trained_on)}):
+    if not asked and trained_on and columns_named(table, {folded(trained_on)}):
         asked = trained_on
     if asked:
         if (column := named_column(table, asked, "--label")) in texts:
             raise GraphtextError(f"The column {asked!r} cannot hold both the texts and the labels.")
         return column
-    if exact := [n for n in _matching(table, {"label", "labels"}) if n not in texts]:
+    if exact := [n for n in columns_named(table, {"label", "labels"}) if n not in texts]:
         return _only(table, exact, "labels", "--label")
     rows = [row for row in table.rows() if text_of(table, row, texts)]
     profiles = {n: profile for n, profile in _profiles(table, rows).items() if n not in texts}
     # A column of short values that is only partly filled in may be the user's own labelling.
     partial = {n for n, p in profiles.items() if len(p.values) < 0.95 * len(rows) and p.words <= 4}
-    named = set(_matching(table, LABEL_NAMES)) - set(texts)
-    plain = set(_matching(table, {"class", "category"})) & profiles.keys()
+    named = set(columns_named(table, LABEL_NAMES)) - set(texts)
+    plain = set(columns_named(table, {"class", "category"})) & profiles.keys()
     rivals = set() if plain else {n for n, p in profiles.items() if p.categorical}
     # In a file with a row or two for each class, no value need repeat.
     few = [n for n, p in profiles.items() if p.words and len(rows) <= 30]
@@ -88,14 +88,14 @@ def _profiles(table: Table, rows: Iterable[Row] | None = None) -> dict[int, Prof
     return {n: profile for n, profile in profiles.items() if profile.values}
 
 
-def _matching(table: Table, names: set[str]) -> list[int]:
+def columns_named(table: Table, names: set[str]) -> list[int]:
+    """The names must be folded."""
     return [n for n, name in enumerate(table.columns) if folded(name) in names]
 
 
 def named_column(table: Table, name: str, option: str) -> int:
-    found = [n for n, each in enumerate(table.columns) if each == name] or _matching(
-        table, {folded(name)}
-    )
+    exact = [n for n, each in enumerate(table.columns) if each == name]
+    found = exact or columns_named(table, {folded(name)})
     if not found and name.isdecimal() and 1 <= int(name) <= len(table.columns):
         return int(name) - 1
     if len(found) != 1:

@@ -46,7 +46,7 @@ def review(
     labels: Sequence[Any],
     count: int,
     suspects: int | None,
-    confirmed: Set[int] = frozenset(),
+    confirmed: Set[int],
 ) -> Review:
     """`suspects` is by default a tenth of the labels, from 5 to 50. No `confirmed` row is one."""
     labelled = [row for row, text in enumerate(texts) if text.strip() and labels[row] is not None]

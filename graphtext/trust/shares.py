@@ -73,20 +73,20 @@ class Tally:
         mean = products.sum(dim=1)
         slope = mean.diag() - products  # of the mean probabilities, by each class's logit
         # The model expects its corpus's mix of classes, so it understates any other mix.
-        usual = self._evidence.sample.double().softmax(dim=1).mean(dim=0)
-        leaning = ((mean + 1e-6) / (usual + 1e-6)).log()
+        sample = self._evidence.sample.double().softmax(dim=1)
+        leaning = ((mean + 1e-6) / (sample.mean(dim=0) + 1e-6)).log()
         start = self._predicted / texts + slope @ leaning
         prior = slope * (BIAS**2 + leaning.square()) @ slope
-        confusion, noise = self._confusion(start)
+        confusion, noise = self._confusion(start, sample)
         spread = confusion @ prior @ confusion.T + noise + 1e-9 * torch.eye(len(mean))
         gain = torch.linalg.solve(spread, confusion @ prior).T
         estimate = (start + gain @ (mean - confusion @ start)).clamp(min=0)
         variance = (prior - gain @ confusion @ prior + slope / texts).diagonal()
         return estimate / estimate.sum(), Z * variance.clamp(min=0).sqrt()
 
-    def _confusion(self, shares: Tensor) -> tuple[Tensor, Tensor]:
+    def _confusion(self, shares: Tensor, sample: Tensor) -> tuple[Tensor, Tensor]:
         """C, and R as if each column were a multinomial's, which bounds it from above."""
-        sums, sample = self._evidence.confusion.double(), self._evidence.sample.double().softmax(1)
+        sums = self._evidence.confusion.double()
         labels = sums.sum(dim=0)
         # A class with no held-out text has the column that the model's own probabilities imply.
         implied = sample.T @ (sample / sample.sum(dim=0).clamp(min=1e-12))
