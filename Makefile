@@ -39,7 +39,7 @@ $(BIN)/pip:
 	@for python in $(or $(PYTHON),python3.11 python3.12 python3); do \
 		if "$$python" -c '$(SUPPORTED)' 2>/dev/null; then exec "$$python" -m venv .venv; fi; \
 	done; \
-	echo "graphtext needs Python 3.11 or 3.12 with venv: DGL has no build for a later one."; \
+	echo "The demo and the tests use DGL, which needs Python 3.11 or 3.12, with venv."; \
 	echo "Get it from python.org, or with one of:"; \
 	echo "  uv python install 3.11"; \
 	echo "  brew install python@3.11"; \

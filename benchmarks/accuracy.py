@@ -13,8 +13,8 @@ import click
 from record import SCRATCH, record
 
 import graphtext
-from graphtext.experiment import Variant
-from graphtext.recipe import FULL
+from graphtext.model.recipe import FULL
+from graphtext.studies.results import Variant
 
 
 def summary(variant: Variant, full: Variant | None) -> dict[str, object]:

@@ -10,7 +10,7 @@ import sys
 import click
 from record import record
 
-from graphtext.bench.lineup import RECIPES
+from graphtext.studies.bench.lineup import RECIPES
 
 ARGUMENTS = {
     "models": [*RECIPES, "--dataset", "ohsumed_titles", "--rounds", "3"],

@@ -8,7 +8,7 @@ import click
 from processes import empty_cache, measure
 from record import record
 
-from graphtext.resources.cache import cache_folder
+from graphtext.core.resources.cache import cache_folder
 
 
 @click.command(help=__doc__)

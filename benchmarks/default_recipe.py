@@ -22,9 +22,10 @@ from sklearn.linear_model import LogisticRegression
 from tfidf_svm import columns, tuned
 
 from graphtext import Classifier, Example
+from graphtext.core.registry import registry
+from graphtext.core.resources import memo
 from graphtext.data.splits import PerClass, Proportional, Standard
-from graphtext.recipe import FULL, Cookbook
-from graphtext.registry import registry
+from graphtext.model.recipe import FULL, Cookbook
 from graphtext.text.sentence_encoder import SentenceEncoder
 from graphtext.training.metrics import score
 
@@ -35,7 +36,8 @@ Predict = Callable[[list[str]], Any]
 
 def frozen(texts: list[str]) -> Any:
     """One chunk is what sentence-transformers reads of a text by itself."""
-    return ENCODER.embed(texts, 1, torch.device("cpu"), store=True)
+    with memo.using(memo.Mode.STORE):
+        return ENCODER.embed(texts, 1, torch.device("cpu"))
 
 
 def logistic(embed: Predict, train: Rows, validation: Rows, refit: bool = False) -> Predict:

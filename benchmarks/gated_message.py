@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from record import record
 
-from graphtext import Corpus, Pipeline, ops
-from graphtext.bench import peers
-from graphtext.bench.timing import interleaved
-from graphtext.recipe import FULL, Cookbook
+from graphtext import Corpus, ops
+from graphtext.model.featuriser import Featuriser
+from graphtext.model.recipe import FULL, Cookbook
+from graphtext.studies.bench import peers
+from graphtext.studies.bench.timing import interleaved
 from graphtext.training.buckets import buckets
 
 TEXTS = 1024  # one pool of the sampler's
@@ -24,10 +25,10 @@ def real_batches() -> tuple[list[ops.Multigraph], int]:
     recipe = Cookbook("textgsl_ohsumed", ["graphs.tokens.lsa=0"]).resolve()[FULL]
     assert recipe.data
     assert recipe.model.stem
-    examples, pipeline = recipe.data.dataset.build().examples(), Pipeline(recipe)
+    examples, featuriser = recipe.data.dataset.build().examples(), Featuriser(recipe.architecture)
     chosen = np.random.default_rng(0).choice(len(examples), TEXTS, replace=False)
-    documents = pipeline.annotate([examples[row].text for row in chosen])
-    builder, solver = pipeline.builders["tokens"], recipe.solver.options
+    documents = featuriser.annotate([examples[row].text for row in chosen])
+    builder, solver = featuriser.builders["tokens"], recipe.solver.options
     builder.fit(Corpus(documents, []))
     graphs = builder.transform(documents, CPU)
     rows = buckets(np.arange(TEXTS), graphs.lengths, solver["batch_size"], solver["batch_tokens"])

@@ -11,7 +11,7 @@ from itertools import product
 import click
 import torch
 
-from graphtext.cli.bench import kernels
+from graphtext.app.cli.bench import kernels
 from graphtext.ops import conformance, stock
 
 

@@ -18,12 +18,12 @@ from random import Random
 import click
 import psutil
 from record import record
+from training_step import prepared
 
-from graphtext import Pipeline
-from graphtext.recipe import FULL, Cookbook
-from graphtext.resources import memo
-from graphtext.training.gradient import Training
-from graphtext.workers import Processes
+from graphtext.core.resources import memo
+from graphtext.core.workers import Processes
+from graphtext.model.fitting import Trainer
+from graphtext.model.recipe import FULL, Cookbook
 
 STEPS = 40  # at least, on the whole corpus
 
@@ -50,33 +50,28 @@ def measure(name: str, every: int) -> dict[str, float]:
     recipe, figures = Cookbook(name).resolve()[FULL], {}
     augmenters = {key: each for key, each in recipe.augmenters.items() if key != "back_translation"}
     recipe = replace(recipe, augmenters=augmenters)
-    examples, pipeline = recipe.data.dataset.build().examples(), Pipeline(recipe)
+    examples, trainer = recipe.data.dataset.build().examples(), Trainer(recipe, "cpu")
     parts = recipe.data.split.build().partition(examples, recipe.data.protocol, 0)
     train, validation, pool, _ = (
         Random(0).sample([examples[row] for row in rows], len(rows))
         for rows in vars(parts).values()
     )
     # Kernels, vectors and pipelines load on a few texts first.
-    Training(
-        pipeline.solver, *_prepared(pipeline, train[:64], validation[:8], pool[:64])
-    ).run_epoch(id)
-    list(pipeline.annotator.annotate(["warm"], pipeline.needs))
+    prepared(trainer, train[:64], validation[:8], pool[:64]).run_epoch(id)
+    featuriser = trainer.featuriser
+    featuriser.annotate(["warm"])
     chosen = [part[::every] for part in (train, validation, pool)]
     texts = [example.text for part in chosen for example in part]
-    documents = dict(zip(texts, pipeline.annotate(texts), strict=True))
-    annotate, baseline = pipeline.annotate, psutil.Process().memory_info().rss
-    pipeline.annotate = lambda texts: [documents.get(t) or annotate([t])[0] for t in texts]
-    with memo.bypassed(), measured(figures, "graphs", baseline):
-        training = Training(pipeline.solver, *_prepared(pipeline, *chosen))
+    with memo.using(memo.Mode.STORE):
+        documents = dict(zip(texts, featuriser.annotate(texts), strict=True))
+    annotate, baseline = featuriser.annotate, psutil.Process().memory_info().rss
+    featuriser.annotate = lambda texts: [documents.get(t) or annotate([t])[0] for t in texts]
+    with memo.using(memo.Mode.OFF), measured(figures, "graphs", baseline):
+        training = prepared(trainer, *chosen)
     with measured(figures, "training", baseline):
-        for _ in range(math.ceil(STEPS / math.ceil(len(train) / pipeline.solver.batch_size))):
+        for _ in range(math.ceil(STEPS / math.ceil(len(train) / trainer.solver.batch_size))):
             training.run_epoch(id)
     return {"texts": len(texts), "epochs": training.epoch, **figures}
-
-
-def _prepared(pipeline: Pipeline, train: list, validation: list, pool: list) -> tuple:
-    objective, task = pipeline.prepare(train, validation, [example.text for example in pool])
-    return pipeline.model, objective, task
 
 
 @click.command(help=__doc__)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from graphtext.resources.cache import cache_folder
+from graphtext.core.resources.cache import cache_folder
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from filelock import FileLock
 
-from graphtext.bench.machine import describe
-from graphtext.resources.files import atomic
+from graphtext.core.resources.drafts import atomic
+from graphtext.studies.bench.machine import describe
 
 RESULTS = Path(__file__).with_name("results")
 SCRATCH = Path("runs/benchmarks")

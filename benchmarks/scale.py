@@ -20,7 +20,7 @@ from processes import empty_cache, measure
 from record import record
 
 from graphtext.data.named import TagMyNews
-from graphtext.recipe import FULL, Cookbook
+from graphtext.model.recipe import FULL, Cookbook
 
 EMBED = """
 import sys, pandas, sentence_transformers

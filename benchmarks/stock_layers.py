@@ -11,11 +11,10 @@ from torch import Tensor, nn
 from torch.nn.utils import rnn
 
 import graphtext
-from graphtext import Batch
-from graphtext._dgl import dgl
+from graphtext import Batch, dgl
+from graphtext.nn.encoders.transformer import sinusoids
 from graphtext.nn.padding import Padding
 from graphtext.nn.propagation import propagation
-from graphtext.nn.transformer import sinusoids
 
 
 @graphtext.register("encoder", "stock_gcn")

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from graphtext import Example
-from graphtext.recipe import FULL, Cookbook
+from graphtext.model.recipe import FULL, Cookbook
 
 
 def columns(rows: Sequence[Example]) -> tuple[list[str], list[str]]:

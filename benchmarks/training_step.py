@@ -12,10 +12,12 @@ import click
 import stock_layers  # noqa: F401
 from record import record
 
-from graphtext import Pipeline
-from graphtext.bench.timing import interleaved
-from graphtext.recipe import FULL, BranchPlan, Cookbook, Recipe, Spec
-from graphtext.registry import registry
+from graphtext import Example
+from graphtext.core.registry import registry
+from graphtext.core.resources import memo
+from graphtext.model.fitting import Trainer
+from graphtext.model.recipe import FULL, BranchPlan, Cookbook, Recipe, Spec
+from graphtext.studies.bench.timing import interleaved
 from graphtext.training.gradient import Training
 
 STEPS = 10  # in a round
@@ -25,23 +27,33 @@ def on_stock_layers(plan: BranchPlan) -> BranchPlan:
     changes = {}
     for key in ("stem", "fusion", "encoder", "readout"):
         spec = getattr(plan, key)
-        if spec and (rival := registry(spec.part.kind).parts.get(name := f"stock_{spec.name}")):
+        if spec and (rival := registry(spec.part.kind).plugins.get(name := f"stock_{spec.name}")):
             changes[key] = Spec(name, rival, spec.options)
     branches = {name: on_stock_layers(each) for name, each in (plan.branches or {}).items()}
     return replace(plan, branches=branches, **changes)
 
 
+def prepared(
+    trainer: Trainer, train: list[Example], validation: list[Example], pool: list[Example]
+) -> Training:
+    """Build the graphs and the model, and stop before the first step."""
+    labelled = [example.text for example in (*train, *validation)]
+    corpus = trainer.fit_corpus(labelled, [example.text for example in pool])
+    with memo.using(memo.Mode.STORE):
+        problem = trainer.pose(corpus, train, validation)
+        return Training(trainer.solver, problem.model, problem.objective, problem.task)
+
+
 def stepper(recipe: Recipe) -> Callable[[], None]:
-    examples, pipeline = recipe.data.dataset.build().examples(), Pipeline(recipe)
+    examples, trainer = recipe.data.dataset.build().examples(), Trainer(recipe, "cpu")
     parts = recipe.data.split.build().partition(examples, recipe.data.protocol, 0)
     train, validation, pool, _ = ([examples[row] for row in rows] for rows in vars(parts).values())
-    objective, task = pipeline.prepare(train, validation, [each.text for each in pool])
-    training, draws = Training(pipeline.solver, pipeline.model, objective, task), []
+    training, draws = prepared(trainer, train, validation, pool), []
 
     def steps() -> None:
         for _ in range(STEPS):
             draws[:] = draws or training.sampler.epoch()
-            training.step(draws.pop(), pipeline.solver.lr)
+            training.step(draws.pop(), trainer.solver.lr)
 
     return steps
 

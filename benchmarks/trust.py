@@ -16,9 +16,11 @@ import numpy as np
 from record import record
 from tfidf_svm import columns
 
-from graphtext import Classifier, Example, progress
-from graphtext.recipe import dataset_named
-from graphtext.trust.explanation import without, words_in
+from graphtext import Classifier, Example
+from graphtext.core import progress
+from graphtext.core.resources import memo
+from graphtext.model.recipe import dataset_named
+from graphtext.model.trust.explanation import locate_words, without
 
 LABELS, MORE, EXPLAINED, BINS, FILES = 20, 100, 150, 10, 5
 
@@ -48,7 +50,7 @@ def strangers(model: Classifier, rng: Random) -> dict[str, float]:
     def word() -> str:
         return "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(3, 9)))
 
-    reading = model.read([" ".join(word() for _ in range(8)) for _ in range(100)])
+    reading = model.predictor_.predict([" ".join(word() for _ in range(8)) for _ in range(100)])
     return {
         "gibberish_marked": 1 - reading.familiar.float().mean().item(),
         "gibberish_confidence": reading.probabilities.amax(dim=1).mean().item(),
@@ -88,11 +90,13 @@ def wrong_labels(rows: Sequence[Example], known: set[int], seed: int) -> dict[st
 
 def explanations(model: Classifier, test: Sequence[Example], rng: Random) -> dict[str, float]:
     """Random words are drawn from all of a text's words, and again from its content words."""
-    documents = model.pipeline_.annotate([row.text for row in rng.sample(test, 2 * EXPLAINED)])
+    documents = model.predictor_.featuriser.annotate(
+        [row.text for row in rng.sample(test, 2 * EXPLAINED)]
+    )
     documents = [each for each in documents if len(set(each.content_words)) > 3][:EXPLAINED]
     texts, shortened = [each.text for each in documents], {"top": [], "any": [], "content": []}
     for document, explanation in zip(documents, model.explain(texts, words=3), strict=True):
-        spans = words_in(document)
+        spans = locate_words(document.text, document)
         content = [at for word, at in spans.items() if word in document.content_words]
         for kind, words in (
             ("top", [word.spans for word in explanation.words]),
@@ -139,7 +143,8 @@ def one_seed(rows: Sequence[Example], test: Sequence[Example], seed: int) -> dic
         seen[row.label] += 1
         known |= {n} if seen[row.label] <= LABELS else set()
     model = fitted(rows, known, seed)
-    model.pipeline_.read(model.pipeline_.annotate(columns(test)[0]))  # This caches the embeddings.
+    with memo.using(memo.Mode.STORE):
+        model.predict(columns(test)[0])
     return (
         calibration(model, test)
         | strangers(model, rng)
@@ -157,7 +162,7 @@ def main(datasets: tuple[str, ...]) -> None:
     for name in datasets:
         examples = dataset_named(name).examples()
         examples, half = Random(0).sample(examples, len(examples)), len(examples) // 2
-        with progress.hushed():
+        with progress.no_tasks():
             runs = [one_seed(examples[half:], examples[:half], seed) for seed in range(3)]
         by_seed = {key: [float(run[key]) for run in runs] for key in runs[0]}
         mean = {key: fmean(values) for key, values in by_seed.items()}

@@ -1,17 +1,19 @@
 """Text classification with graphs.
 
-These are `Classifier`, `run`, and the names a plugin builds on. Each is imported on first use,
-because torch and DGL take seconds to load.
+These are `Classifier`, `run`, and the names that a plugin builds on. Each is imported on first use,
+because torch takes seconds to load, and DGL may not be installed.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphtext._dgl import dgl
-    from graphtext.classifier import Classifier
+    import dgl
+
+    from graphtext import ops, testing
+    from graphtext.core.errors import GraphtextError
+    from graphtext.core.registry import register
     from graphtext.data import Dataset, Example, Partition, Split
-    from graphtext.errors import GraphtextError
     from graphtext.graphs import (
         Batch,
         Builder,
@@ -20,12 +22,12 @@ if TYPE_CHECKING:
         DocumentFeatures,
         Edges,
         Graphs,
+        Heterograph,
         State,
     )
+    from graphtext.model.classifier import Classifier
     from graphtext.nn import Encoder, Fusion, Loss, Model, Objective, Readout, Step
-    from graphtext.pipeline import Pipeline
-    from graphtext.plugins import register
-    from graphtext.studying import run
+    from graphtext.studies.run import run
     from graphtext.text import Annotator, Augmenter, Document, Linker, Vectors, VectorTable
     from graphtext.training import Checkpoint, Fit, HeldOut, Inputs, Solver, Task
 
@@ -49,13 +51,13 @@ __all__ = [
     "Graphs",
     "GraphtextError",
     "HeldOut",
+    "Heterograph",
     "Inputs",
     "Linker",
     "Loss",
     "Model",
     "Objective",
     "Partition",
-    "Pipeline",
     "Readout",
     "Solver",
     "Split",
@@ -65,28 +67,33 @@ __all__ = [
     "VectorTable",
     "Vectors",
     "dgl",
+    "ops",
     "register",
     "run",
+    "testing",
 ]
 
-_HOMES = (
-    "errors",
-    "plugins",
-    "data",
-    "text",
-    "_dgl",
-    "graphs",
-    "nn",
-    "training",
-    "pipeline",
-    "classifier",
-    "studying",
-)
+_HOMES = {
+    "Classifier": "model.classifier",
+    "GraphtextError": "core.errors",
+    "register": "core.registry",
+    "run": "studies.run",
+}
+_PACKAGES = "data", "text", "graphs", "nn", "training"
 
 
 def __getattr__(name: str) -> Any:
-    for home in _HOMES if name in __all__ else ():
-        module = importlib.import_module(f"graphtext.{home}")
-        if name in getattr(module, "__all__", vars(module)):
-            return getattr(module, name)
+    if name == "dgl":
+        return _import("core.dgl").import_dgl()
+    if name in ("ops", "testing"):
+        return _import(name)
+    if name in _HOMES:
+        return getattr(_import(_HOMES[name]), name)
+    if name in __all__:
+        package = next(each for each in map(_import, _PACKAGES) if name in each.__all__)
+        return getattr(package, name)
     raise AttributeError(f"module 'graphtext' has no attribute {name!r}")
+
+
+def _import(module: str) -> Any:
+    return importlib.import_module(f"graphtext.{module}")

@@ -1,3 +1,3 @@
-from graphtext.cli import main
+from graphtext.app.cli import main
 
 main()

@@ -8,7 +8,7 @@ text:
 
 graphs:
   sentences: {model: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
-  words: {window: 1}                                  # no PMI edges, since no layer reads them
+  words: bag_of_words
   topics: {width: 256, length: 0.5}
 
 model:

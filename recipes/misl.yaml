@@ -59,6 +59,10 @@ variants:
   fusion_average: {model.fusion: average}
   fusion_weighted: {model.fusion: weighted}
   fusion_sum: {model.fusion: sum}
+  relational:                                         # the three graphs as one, under an R-GCN
+    graphs.corpus: {type: heterograph, nodes: [words, tags, entities]}
+    model.branches: {statistical: null, linguistic: null, knowledge: null}
+    model.branches.joint: {graph: corpus, encoder: relational, readout: tfidf}
   as_published:
     text.vectors: glove
     model.branches.statistical.encoder: gcn

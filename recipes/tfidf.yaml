@@ -4,7 +4,7 @@
 text: {annotator: tokeniser}
 
 graphs:
-  words: {window: 1}
+  words: bag_of_words
 
 model: {graph: words, encoder: {type: term_vectors, width: 64}, readout: unit_tfidf}
 head: {dropout: 0.8}

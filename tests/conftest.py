@@ -8,9 +8,9 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
-from graphtext import plugins
-from graphtext.registry import REGISTRIES
-from graphtext.resources.spacy_pipelines import pipeline_folder
+from graphtext.core import origins, plugins
+from graphtext.core.registry import REGISTRIES
+from graphtext.core.resources.spacy_pipelines import pipeline_folder
 
 import toy  # noqa: F401
 
@@ -30,7 +30,7 @@ REAL_DATA = os.environ.get("GRAPHTEXT_DATA") and Path(os.environ["GRAPHTEXT_DATA
 
 
 @pytest.fixture(autouse=True)
-def isolated(request, tmp_path, monkeypatch):
+def isolated(request, tmp_path, monkeypatch, caplog):
     """Each test has its own cache, data folder and working directory, and cannot reach GitHub."""
     data = tmp_path / "data"
     data.mkdir()
@@ -41,18 +41,19 @@ def isolated(request, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHTEXT_MIRROR", "no-mirror://")
     monkeypatch.delenv("TAGME_TOKEN", raising=False)
     monkeypatch.chdir(tmp_path)
+    caplog.set_level("INFO", "graphtext")
 
 
 @pytest.fixture(autouse=True)
 def own_registries():
     """What a test registers is forgotten after it."""
-    plugins.load_parts()
-    before = {kind: dict(each.parts) for kind, each in REGISTRIES.items()}
+    plugins.load_plugins()
+    before = {kind: dict(each.plugins) for kind, each in REGISTRIES.items()}
     yield
     for kind, each in REGISTRIES.items():
-        each.parts.clear()
-        each.parts.update(before[kind])
-    plugins.origins.FILES.clear()
+        each.plugins.clear()
+        each.plugins.update(before[kind])
+    origins.FILES.clear()
 
 
 @pytest.fixture

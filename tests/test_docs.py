@@ -43,7 +43,7 @@ def test_the_walkthrough_improves_the_model(monkeypatch):
     _, (_, _, _, again, _, shares) = follow("docs/walkthrough.md", monkeypatch)
     assert "132 labelled" in again.stderr
     assert "Embedding" not in again.stderr
-    sheet = pd.read_excel("labelled.xlsx")
+    sheet = pd.read_excel("labelled.xlsx", engine="openpyxl")
     new = sheet[sheet.label.isna()]
     right = new.predicted == new.answer
     assert right[new.needs_review.isna()].mean() > max(0.85, right.mean())

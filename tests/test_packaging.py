@@ -20,9 +20,9 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
         [python, "-m", "pip", "install", "--no-deps", "--target", site, wheel], check=True
     )
     script = (
-        "import graphtext.cli; from graphtext.recipe import bundled_recipes;"
+        "import graphtext.app.cli; from graphtext.model.recipe import bundled_recipes;"
         f"assert bundled_recipes()['misl_demo'].is_relative_to({str(site)!r});"
-        "graphtext.cli.main(['run', 'misl_demo', '--seeds=1', '--set=solver.epochs=40'])"
+        "graphtext.app.cli.main(['run', 'misl_demo', '--seeds=1', '--set=solver.epochs=40'])"
     )
     path = os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")])
     subprocess.run([python, "-c", script], env=os.environ | {"PYTHONPATH": path}, check=True)

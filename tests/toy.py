@@ -10,9 +10,9 @@ import numpy as np
 from click.testing import CliRunner
 
 import graphtext
-from graphtext.cli import main
-from graphtext.recipe import Cookbook
-from graphtext.text.vectors import Table
+from graphtext.app.cli import main
+from graphtext.model.fitting import Trainer
+from graphtext.model.recipe import Cookbook
 
 RECIPE = str(Path(__file__).with_name("toy.yaml"))
 TEXTGSL = str(Path(__file__).with_name("toy_textgsl.yaml"))
@@ -37,6 +37,18 @@ def recipe(*settings, of=RECIPE):
     return Cookbook(of, settings).resolve()["full"]
 
 
+def train(recipe, train=None, validation=None, unlabelled=(), seed=0, device="cpu"):
+    """The predictor and its solver's fit."""
+    train, validation = train or TRAIN, VALIDATION if validation is None else validation
+    trainer = Trainer(recipe, device)
+    corpus = trainer.fit_corpus([row.text for row in (*train, *validation)], unlabelled, seed)
+    return trainer.fit_labels(corpus, train, validation)
+
+
+def chances(predictor, texts):
+    return predictor.predict(texts).probabilities.numpy()
+
+
 def invoke(*arguments, status=0, **options):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
     assert result.exit_code == status, result.output
@@ -58,7 +70,9 @@ class Given(graphtext.Vectors):
         self.vectors = vectors
 
     def load(self):
-        return Table.of(self.vectors, np.array(list(self.vectors.values()), np.float32))
+        return graphtext.VectorTable.of(
+            self.vectors, np.array(list(self.vectors.values()), np.float32)
+        )
 
 
 @graphtext.register("annotator", "spaces")
@@ -71,7 +85,7 @@ class Spaces(graphtext.Annotator):
 class Hashed(graphtext.Vectors):
     def load(self):
         matrix = np.random.default_rng(0).normal(size=(4096, 16))
-        return Table(lambda word: zlib.crc32(word.encode()) % 4096, matrix)
+        return graphtext.VectorTable(lambda word: zlib.crc32(word.encode()) % 4096, matrix)
 
 
 @graphtext.register("dataset", "topics")

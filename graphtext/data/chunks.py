@@ -8,12 +8,14 @@ T = TypeVar("T")
 ROWS, CHARACTERS = 4096, 2_000_000
 
 
-def chunks(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+def chunks(
+    items: Iterable[T], length: Callable[[T], int], characters: int = CHARACTERS
+) -> Iterator[list[T]]:
     chunk, size = [], 0
     for item in items:
         chunk.append(item)
         size += length(item)
-        if len(chunk) == ROWS or size >= CHARACTERS:
+        if len(chunk) == ROWS or size >= characters:
             yield chunk
             chunk, size = [], 0
     if chunk:

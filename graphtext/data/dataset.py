@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import Part, registry
-from graphtext.resources.files import in_data_folder
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import Part, registry
+from graphtext.core.resources.files import in_data_folder
 
 
 @dataclass(frozen=True)

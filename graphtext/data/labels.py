@@ -1,65 +1,164 @@
-"""Names for the classes that upstream files give as codes."""
+"""Labels as people type them: which mean no label, and which spell the same class."""
 
-MESH_DISEASES = {
-    "C01": "Bacterial Infections and Mycoses",
-    "C02": "Virus Diseases",
-    "C03": "Parasitic Diseases",
-    "C04": "Neoplasms",
-    "C05": "Musculoskeletal Diseases",
-    "C06": "Digestive System Diseases",
-    "C07": "Stomatognathic Diseases",
-    "C08": "Respiratory Tract Diseases",
-    "C09": "Otorhinolaryngologic Diseases",
-    "C10": "Nervous System Diseases",
-    "C11": "Eye Diseases",
-    "C12": "Urologic and Male Genital Diseases",
-    "C13": "Female Genital Diseases and Pregnancy Complications",
-    "C14": "Cardiovascular Diseases",
-    "C15": "Hemic and Lymphatic Diseases",
-    "C16": "Neonatal Diseases and Abnormalities",
-    "C17": "Skin and Connective Tissue Diseases",
-    "C18": "Nutritional and Metabolic Diseases",
-    "C19": "Endocrine Diseases",
-    "C20": "Immunologic Diseases",
-    "C21": "Disorders of Environmental Origin",
-    "C22": "Animal Diseases",
-    "C23": "Pathological Conditions, Signs and Symptoms",
-}
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
+from typing import Any
 
-POLICY_TOPICS = {
-    1: "macroeconomics",
-    2: "civil rights",
-    3: "health",
-    4: "agriculture",
-    5: "labor and immigration",
-    6: "education",
-    7: "environment",
-    8: "energy",
-    10: "transportation",
-    12: "law and crime",
-    13: "social welfare",
-    14: "housing",
-    15: "domestic commerce",
-    16: "defense",
-    17: "science and technology",
-    18: "foreign trade",
-    19: "international affairs",
-    20: "government operations",
-    21: "public lands",
-    99: "private bills",
-}
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.data.dataset import Example
 
-SNIPPET_DOMAINS = (
-    "business",
-    "computers",
-    "culture-arts-entertainment",
-    "education-science",
-    "engineering",
-    "health",
-    "politics-society",
-    "sports",
+MAX_CLASSES = 1000
+
+_PLACEHOLDER = re.compile(
+    r"[?\uff1f.…_ ]+|tb[acd]\.?|to[ -]?do|to be (determined|decided|coded|labell?ed)"
+    r"|nan|null|<na>|<null>|\\n|\((blank|empty|null)\)|(un|not )(labell?ed|coded)"
 )
+_DASHES = re.compile(r"[-\u2010-\u2015\u2212]+")
+_WHOLE_NUMBER = re.compile(r"([-+]?\d+)\.0+")
+_CODE = re.compile(r"\d+|\b[^\W\d_]\b|\b[ivx]+\b")  # what tells `type a` from `type b`
+_SHOWN = 10
 
 
-def disease(code: str) -> str:
-    return f"{code} {MESH_DISEASES[code]}"
+def visible(label: str) -> str:
+    """Drop the spaces around a label, and characters that cannot be seen, such as U+200B."""
+    return "".join(c for c in label if c.isspace() or not _is_invisible(c)).strip()
+
+
+def class_key(label: object) -> str:
+    """Give the form in which two spellings of one class are equal: `Tax` and `tax`, 1 and 1.0."""
+    text = " ".join(unicodedata.normalize("NFC", visible(str(label))).casefold().split())
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def placeholders(labels: Collection[Any]) -> set[str]:
+    """Find the labels, such as `?` and `TBD`, that say that a text has none yet."""
+    keys = {label: class_key(label) for label in labels if isinstance(label, str)}
+    has_plus = any(set(key) == {"+"} for key in keys.values())  # Then `-` is the other class.
+    return {
+        label
+        for label, key in keys.items()
+        if _PLACEHOLDER.fullmatch(key) or (_DASHES.fullmatch(key) and not has_plus)
+    }
+
+
+def without(labels: Sequence[Any], missing: Collection[Any]) -> list[Any]:
+    """Replace the missing labels by None, and say so."""
+    if counts := Counter(label for label in labels if label in missing):
+        listed = ", ".join(f"{label!r} ({rows:,})" for label, rows in counts.most_common(_SHOWN))
+        progress.warn(f"Took the rows with {listed} as unlabelled")
+    return [None if label in missing else label for label in labels]
+
+
+def merge_spellings(labels: Sequence[Any]) -> list[Any]:
+    """Give all spellings of a class the commonest or, of a number, the shortest."""
+    spellings = defaultdict[str, Counter[str]](Counter)
+    for label, rows in Counter(labels).items():
+        if isinstance(label, str):
+            spellings[class_key(label)][label] = rows
+    names: dict[Any, str | None] = {}
+    for key, counts in spellings.items():
+        commonest = key if key.isdecimal() and key in counts else counts.most_common(1)[0][0]
+        # Joiners are invisible too, but some scripts and emoji are misspelt without them.
+        name = visible(commonest) if visible(commonest).isascii() else commonest.strip()
+        names |= dict.fromkeys(counts, name or None)
+        if len(counts) > 1 and name:
+            progress.warn(f"Merged the labels {', '.join(map(repr, counts))} as {name!r}")
+    return [names.get(label, label) for label in labels]
+
+
+class ClassFinder:
+    """Finds a label's class, however it is spelt. A number also matches a code of its value."""
+
+    def __init__(self, classes: Sequence[Any]) -> None:
+        self._exact = {label: code for code, label in enumerate(classes)}
+        self._by_key = {class_key(label): code for code, label in enumerate(classes)}
+        self._by_value = defaultdict[float, list[int]](list)
+        for code, label in enumerate(classes):
+            if re.fullmatch(r"[-+]?\d+(\.\d+)?", str(label)):
+                self._by_value[float(label)].append(code)
+
+    def __call__(self, label: Any) -> int | None:
+        if label in self._exact:
+            return self._exact[label]
+        if isinstance(label, str) or label not in self._by_value:
+            return self._by_key.get(class_key(label))
+        if len(self._by_value[label]) > 1:
+            raise GraphtextError(
+                f"The label {label} is the value of several classes, as it is of 1.1 and 1.10. "
+                "Read the labels as strings."
+            )
+        return self._by_value[label][0]
+
+
+def check_classes(classes: Collection[Any]) -> None:
+    """Refuse classes that cannot be learned."""
+    if len({isinstance(label, str) for label in classes}) > 1:
+        raise GraphtextError("The labels mix strings and numbers. Make them all one or the other.")
+    if len(classes) < 2:
+        found = f"all labelled texts are {min(classes)!r}" if classes else "no text has a label"
+        raise GraphtextError(f"Training needs two classes, and {found}.")
+    limit_classes(classes)
+
+
+def limit_classes(classes: Sized) -> None:
+    if len(classes) > MAX_CLASSES:
+        raise GraphtextError(
+            f"There are {len(classes):,} classes, and the limit is {MAX_CLASSES:,}. "
+            "Are these the labels?"
+        )
+
+
+def point_out_slips(examples: Sequence[Example], rows: Sequence[int]) -> None:
+    """Warn of near-identical class names, classes of one row, and texts with two labels."""
+    by_class = defaultdict[Any, list[int]](list)
+    by_text = defaultdict[str, dict[Any, int]](dict)
+    for example, row in zip(examples, rows, strict=True):
+        by_class[example.label].append(row)
+        by_text[example.text].setdefault(example.label, row)
+
+    def described(label: Any) -> str:
+        first, *others = by_class[label]
+        return f"{label!r} (row {first}{f' and {len(others):,} more' if others else ''})"
+
+    alike = [f"{described(one)} and {described(other)}" for one, other in _near_twins(by_class)]
+    _warn("These classes have nearly the same name, so check them", alike)
+    single = [described(label) for label, own in by_class.items() if len(own) == 1]
+    _warn("These classes have only one row, so check them", single)
+    conflicts = [
+        " and ".join(f"row {row} is {label!r}" for label, row in own.items())
+        for own in by_text.values()
+        if len(own) > 1
+    ]
+    _warn("These rows have the same text and different labels", conflicts)
+
+
+def _near_twins(classes: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    """Pair the names that differ in punctuation, leading zeros, or one slip of the keyboard."""
+    owners: dict[tuple[object, ...], Any] = {}
+    for label in classes:
+        key = class_key(label)[:200]
+        codes = tuple(code.lstrip("0") for code in _CODE.findall(key))
+        letters = re.sub(r"[\W\d_]", "", key)
+        signs = re.sub(r"[^-+#<>=]|(?<=\w)-(?=\w)", "", key)  # as in C, C# and C++
+        # Words are one slip apart if they are equal once each has lost a letter at most.
+        shorter = [letters[:n] + letters[n + 1 :] for n in range(len(letters)) if len(letters) > 4]
+        forms = [(codes, signs, each) for each in (letters, *shorter) if each or codes]
+        if twins := [owners[form] for form in forms if form in owners]:
+            yield twins[0], label
+        owners |= dict.fromkeys(forms, label)
+
+
+def _warn(heading: str, findings: Sequence[str]) -> None:
+    if findings:
+        more = f"; and {len(findings) - _SHOWN:,} more" if findings[_SHOWN:] else ""
+        progress.warn(f"{heading}: {'; '.join(findings[:_SHOWN])}{more}")
+
+
+def _is_invisible(character: str) -> bool:
+    fillers = "\u034f\u115f\u1160\u2800\u3164\uffa0"
+    is_selector = "\ufe00" <= character <= "\ufe0f"
+    return unicodedata.category(character) in ("Cc", "Cf") or is_selector or character in fillers

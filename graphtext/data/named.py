@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from graphtext.data import labels, textgcn
+from graphtext.core.registry import register
+from graphtext.core.resources.upstream import fetch
+from graphtext.data import class_names, textgcn
 from graphtext.data.dataset import Dataset, Example
-from graphtext.registry import register
-from graphtext.resources.upstream import fetch
 
 
 @register("dataset", "policy_sample")
@@ -28,7 +28,7 @@ class Ohsumed(Dataset):
 
     def load(self) -> Iterator[Example]:
         for row in textgcn.examples("ohsumed", "latin-1"):
-            yield Example(row.text, labels.disease(row.label), row.split)
+            yield Example(row.text, class_names.disease(row.label), row.split)
 
 
 @register("dataset", "ohsumed_titles")
@@ -41,7 +41,7 @@ class OhsumedTitles(Dataset):
         del parts["train"]["2396"]  # This copy lists row 1457 twice.
         for split, rows in parts.items():
             for row in rows.values():
-                yield Example(row["text"], labels.disease(row["label"]), split)
+                yield Example(row["text"], class_names.disease(row["label"]), split)
 
 
 @register("dataset", "mr")
@@ -84,7 +84,7 @@ class Snippets(Dataset):
         texts = fetch("stc2", "dataset/SearchSnippets.txt").read_text("utf-8-sig").splitlines()
         codes = fetch("stc2", "dataset/SearchSnippets_gnd.txt").read_text("utf-8").split()
         for text, code in zip(texts, codes, strict=True):
-            words, label = text.split(), labels.SNIPPET_DOMAINS[int(code) - 1]
+            words, label = text.split(), class_names.SNIPPET_DOMAINS[int(code) - 1]
             training[*words, label] -= 1
             yield Example(
                 " ".join(words), label, "test" if training[*words, label] < 0 else "train"
@@ -99,4 +99,4 @@ class CongressBills(Dataset):
         path = fetch("rtexttools", "RTextTools/data/USCongress.csv.gz")
         with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter=";"):
-                yield Example(row["text"], labels.POLICY_TOPICS[int(row["major"])])
+                yield Example(row["text"], class_names.POLICY_TOPICS[int(row["major"])])

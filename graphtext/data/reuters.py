@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
+from graphtext.core.registry import register
+from graphtext.core.resources import upstream
 from graphtext.data import textgcn
 from graphtext.data.dataset import Dataset, Example
-from graphtext.registry import register
-from graphtext.resources import upstream
 
 _DOCUMENT = re.compile(r'<REUTERS TOPICS="YES" LEWISSPLIT="(TRAIN|TEST)".*?</REUTERS>', re.DOTALL)
 

@@ -11,14 +11,14 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import Part, register
+from graphtext.core.resources.files import digest
 from graphtext.data.dataset import Example
-from graphtext.errors import GraphtextError
-from graphtext.registry import Part, register
-from graphtext.resources.files import digest
 
 Protocol = Literal["inductive", "transductive"]
 Rows = list[int]
-Share = Annotated[float, Field(gt=0, lt=1)]
+Fraction = Annotated[float, Field(gt=0, lt=1)]
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Standard(Split):
 
     fixed_test = True
 
-    def __init__(self, validation: Share = 0.1) -> None:
+    def __init__(self, validation: Fraction = 0.1) -> None:
         self.validation = validation
 
     def draw(self, examples: Sequence[Example], rng: Random) -> tuple[Rows, Rows]:
@@ -127,7 +127,7 @@ class Ratio(Split):
 
     fixed_test = True
 
-    def __init__(self, train: Share = 0.8, validation: Share = 0.1) -> None:
+    def __init__(self, train: Fraction = 0.8, validation: Fraction = 0.1) -> None:
         self.train, self.validation = train, validation
 
     def draw(self, examples: Sequence[Example], rng: Random) -> tuple[Rows, Rows]:

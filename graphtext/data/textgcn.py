@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from graphtext.core.resources.upstream import fetch
 from graphtext.data.dataset import Example
-from graphtext.resources.upstream import fetch
 
 
 def index(name: str) -> list[list[str]]:

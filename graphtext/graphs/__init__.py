@@ -1,22 +1,11 @@
-"""Builders turn documents into DGL graphs with features."""
+"""Builders turn documents into graphs with features."""
 
-from graphtext.graphs import (
-    cooccurrence,
-    entities,
-    pte,
-    semantic,
-    sentences,
-    syntax,
-    tags,
-    tokens,
-    topics,
-    word_texts,
-    words,
-)
-from graphtext.graphs.builder import Batch, Builder, Corpus, Graphs, NodeSet, Source, State
-from graphtext.graphs.corpus_graph import CorpusGraph
-from graphtext.graphs.document_features import DocumentFeatures
-from graphtext.graphs.edges import Edges
+from graphtext.graphs.batch import Batch
+from graphtext.graphs.builder import Builder, Corpus, Graphs, NodeSet, Source, State
+from graphtext.graphs.corpus.graph import CorpusGraph
+from graphtext.graphs.corpus.heterograph import Heterograph
+from graphtext.graphs.documents.features import DocumentFeatures
+from graphtext.graphs.tokens.edges import Edges
 
 __all__ = [
     "Batch",
@@ -26,18 +15,8 @@ __all__ = [
     "DocumentFeatures",
     "Edges",
     "Graphs",
+    "Heterograph",
     "NodeSet",
     "Source",
     "State",
-    "cooccurrence",
-    "entities",
-    "pte",
-    "semantic",
-    "sentences",
-    "syntax",
-    "tags",
-    "tokens",
-    "topics",
-    "word_texts",
-    "words",
 ]

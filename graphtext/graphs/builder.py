@@ -1,20 +1,17 @@
-"""What a builder is, and what it hands to the model."""
+"""What a builder is, and what it learns from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import Any, ClassVar, Literal, Protocol
 
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from graphtext._dgl import dgl
-from graphtext.errors import GraphtextError
-from graphtext.ops import Multigraph, Sparse
-from graphtext.registry import Part
-from graphtext.text import Document, Layer
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import Part
+from graphtext.graphs.batch import Batch
+from graphtext.text import Annotation, Document
 
 NodeSet = Literal["terms", "tokens", "documents"]
 """What a branch has one vector for: a corpus graph's terms, the texts' tokens, or whole texts."""
@@ -34,7 +31,7 @@ class Corpus:
 
 
 class WithheldLabels(Sequence[int]):
-    """In place of labels that are to be cross-validated, which features must not have seen."""
+    """Stands in for labels that features must not see."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -45,48 +42,9 @@ class WithheldLabels(Sequence[int]):
     def __getitem__(self, place: Any) -> Any:
         raise GraphtextError(
             "A builder learns from the labels, so cross-validating on them would give a false "
-            "estimate. Set solver to gradient, with a loss such as cross_entropy."
+            "estimate. Set solver to gradient, with a loss such as cross_entropy, and leave the "
+            "builder's `reads_labels` true."
         )
-
-
-@dataclass(frozen=True)
-class Batch:
-    """The graph behind some documents. Its tensors are on the model's device."""
-
-    make_graph: Callable[[], Any]
-    edges: Multigraph
-    """The edges of `graph`, with their weights and types, in the form that `ops` reads."""
-    features: Tensor
-    """[nodes, width]"""
-    terms: Tensor
-    """[nodes]: each node's place in the vocabulary, or the vocabulary's size if it has none."""
-    membership: Sparse
-    """[documents, nodes]: how much each node counts in each document. Tokens are in order."""
-
-    @classmethod
-    def of_isolated(cls, features: Tensor, vocabulary_size: int = 0) -> Self:
-        """Nodes that have no edges, no place in the vocabulary and no document."""
-        size, device = len(features), features.device
-        return cls(
-            lambda: dgl.graph(([], []), num_nodes=size),
-            Multigraph.of(Sparse.empty(size, size, device)),
-            features,
-            torch.full([size], vocabulary_size, device=device),
-            Sparse.empty(0, size, device),
-        )
-
-    @cached_property
-    def graph(self) -> Any:
-        """The DGL heterograph, on the CPU. For tokens, `dgl.unbatch` gives one for each text."""
-        return self.make_graph()
-
-    @cached_property
-    def homogeneous(self) -> Any:
-        """The DGL graph that `dgl.nn` layers take: all edges as one, with `weight` and `type`."""
-        edges = self.edges.adjacency
-        graph = dgl.graph((edges.indices.cpu(), edges.row_indices.cpu()), num_nodes=edges.rows)
-        graph.edata.update(weight=edges.values.cpu(), type=self.edges.types.cpu())
-        return graph
 
 
 class Graphs(Protocol):
@@ -96,7 +54,7 @@ class Graphs(Protocol):
     """The tokens that each document adds to a batch, or zeros if documents share their nodes."""
 
     def batch(self, rows: NDArray[Any]) -> Batch:
-        """The graph behind the documents at `rows`, in that order."""
+        """Give the graph behind the documents at `rows`, in that order."""
 
 
 class Source(Protocol):
@@ -106,14 +64,16 @@ class Source(Protocol):
 
 
 class Builder(Part, ABC):
-    """`fit` learns all that is corpus-wide, so a text's graph never depends on texts beside it."""
+    """Turns documents into a graph. All that is corpus-wide is learned in `fit`, and saved."""
 
     kind = "builder"
     supplied = ("vectors",)
     nodes: ClassVar[NodeSet]
-    needs: frozenset[Layer] = frozenset()
-    learns: ClassVar[bool] = True
+    needs: frozenset[Annotation] = frozenset()
+    reads_corpus: ClassVar[bool] = True
     """Whether `fit` reads the corpus's texts at all."""
+    reads_labels = True
+    """Whether `fit` may read the labels. If not, it is fitted once and reused for new labels."""
 
     @abstractmethod
     def fit(self, corpus: Corpus) -> None: ...
@@ -141,11 +101,7 @@ class Builder(Part, ABC):
     @abstractmethod
     def restore(self, state: State) -> None: ...
 
-    def node_names(self, document: Document) -> list[str]:
-        """For `graphtext draw`: a name for each entry of the document's row of `membership`."""
-        return []
-
 
 def within(state: State, prefix: str) -> State:
-    """The state of an inner part, which its owner has stored under `prefix`."""
+    """Take out the state of an inner part, which its owner has stored under `prefix`."""
     return {key.removeprefix(prefix): item for key, item in state.items() if key.startswith(prefix)}

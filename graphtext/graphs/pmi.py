@@ -23,6 +23,19 @@ def positive_pmi(sequences: Sequence[Sequence[int]], size: int, window: int) -> 
     return scipy.sparse.csr_array((pmi[kept], (pairs.row[kept], pairs.col[kept])), (size, size))
 
 
+def pmi_between(sources: Any, targets: Any) -> Any:
+    """Give positive PMI over whole texts, [sources, targets], from two [texts, terms] matrices.
+
+    A pair that shares only one text is left out, since PMI overrates rare pairs.
+    """
+    left, right = ((each != 0).astype(np.int64) for each in (sources, targets))
+    pairs = (left.T @ right).tocoo()
+    expected = left.sum(axis=0)[pairs.row] * right.sum(axis=0)[pairs.col] / left.shape[0]
+    pmi = np.log(pairs.data / expected)
+    kept = (pmi > 0) & (pairs.data > 1)
+    return scipy.sparse.csr_array((pmi[kept], (pairs.row[kept], pairs.col[kept])), pairs.shape)
+
+
 def cooccurrences(sequences: Sequence[Sequence[int]], size: int, window: int) -> tuple[Any, int]:
     """Sparse [size, size] counts of the windows that hold both terms, and the number of windows."""
     together, windows = scipy.sparse.csr_array((size, size), dtype=np.int64), 0

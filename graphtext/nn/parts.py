@@ -1,18 +1,20 @@
 """The three kinds of layer in a model's tree."""
 
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, get_args
+from typing import Annotated, ClassVar, Self, get_args
 
 from pydantic import Field
 from torch import Tensor, nn
 
+from graphtext.core.registry import Part
 from graphtext.graphs import Batch, NodeSet
-from graphtext.registry import Part
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Layer(nn.Module, Part):
+    """A part of a model's tree."""
+
     accepts: ClassVar[tuple[NodeSet, ...]] = get_args(NodeSet)
     """The node sets that the layer works on. A recipe that gives it another is refused."""
     foldable: ClassVar[bool] = False
@@ -21,27 +23,42 @@ class Layer(nn.Module, Part):
     """
     width: int
     """The width of the output. The constructor sets it."""
-    choices: Sequence[float] = ()
-    """Values that the `linear` solver tries in the layer's buffer `choice`."""
-    choice: Tensor
+
+    def alternatives(self) -> Sequence[Self]:
+        """Give the versions of the layer, itself unchanged, among which `linear` chooses."""
+        return [self]
 
     def findings(self) -> dict[str, float]:
-        """Learned values that a reader may want to see. They go into a run's results."""
+        """Report learned values that a reader may want to see. They go into the results."""
         return {}
 
 
 class Encoder(Layer):
-    """`forward(x, batch)` maps [nodes, in_width] to [nodes, width].
-
-    An encoder of documents may define `prime(x)`, to see its input for the corpus before training.
-    """
+    """`forward(x, batch)` maps [nodes, in_width] to [nodes, width]."""
 
     kind = "encoder"
     supplied = ("in_width", "vocabulary_size", "edge_types")
+    stores_corpus: ClassVar[bool] = False
+    """Whether `store` is to be called, before any label is seen. The tree may have no weights."""
+
+    def store(self, x: Tensor) -> None:
+        """Keep what is needed of the encoder's input for the corpus, [documents, in_width]."""
 
     def weights_to_draw(self, x: Tensor, batch: Batch) -> Tensor | None:
-        """[edges], for `graphtext draw`, if the encoder learns how much each edge counts."""
+        """Give [edges] for `graphtext draw`, if the encoder learns how much each edge counts."""
         return None
+
+
+class DGLEncoder(Encoder):
+    """An encoder made of `dgl.nn` layers that pass messages along a graph's edges."""
+
+    accepts = ("terms", "tokens")
+    cpu_only = True  # as DGL's builds on PyPI are
+    foldable = True
+
+    @classmethod
+    def needs_dgl(cls) -> bool:
+        return True
 
 
 class Fusion(Layer):

@@ -33,7 +33,7 @@ class Linear(nn.Linear):
         return linear(x, self.weight, self.bias)
 
 
-def quicken(model: nn.Module) -> None:
+def use_dense_kernel(model: nn.Module) -> None:
     """Give every plain linear layer of a model the quicker product."""
     for module in model.modules():
         if type(module) is nn.Linear:

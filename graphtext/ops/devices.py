@@ -7,8 +7,9 @@ from functools import cache
 import numpy as np
 import torch
 
-from graphtext import ops, progress
-from graphtext.errors import GraphtextError
+from graphtext import ops
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
 
 
 def choose_device(name: str | None = None, cpu_only: Sequence[str] = ()) -> torch.device:

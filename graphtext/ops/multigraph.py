@@ -22,9 +22,16 @@ class Multigraph:
     )
 
     @classmethod
-    def of(cls, adjacency: Sparse) -> Self:
-        """A graph with one type of edge."""
-        return cls(adjacency, torch.zeros_like(adjacency.indices), 1)
+    def empty(cls, nodes: int, type_count: int, device: torch.device) -> Self:
+        adjacency = Sparse.empty(nodes, nodes, device)
+        return cls(adjacency, adjacency.indices, type_count)
+
+    def padded(self, nodes: int) -> "Multigraph":
+        """Add nodes without edges, up to `nodes` in all."""
+        edges = self.adjacency
+        indptr = torch.cat([edges.indptr, edges.indptr[-1:].expand(nodes - edges.rows)])
+        adjacency = Sparse(indptr, edges.indices, edges.values, nodes)
+        return Multigraph(adjacency, self.types, self.type_count)
 
     def to(self, device: torch.device) -> "Multigraph":
         return Multigraph(self.adjacency.to(device), self.types.to(device), self.type_count)

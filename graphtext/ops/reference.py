@@ -3,9 +3,11 @@
 import torch
 from torch import Tensor
 
-from graphtext._dgl import dgl
+from graphtext.core.dgl import import_dgl
 from graphtext.ops.multigraph import Multigraph
 from graphtext.ops.sparse import Sparse
+
+dgl = import_dgl()
 
 
 def spmm(matrix: Sparse, x: Tensor) -> Tensor:

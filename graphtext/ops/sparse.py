@@ -43,12 +43,6 @@ class Sparse:
         csr = scipy.sparse.csr_array(matrix)
         return cls.of(csr.indptr, csr.indices, csr.data, csr.shape[1])
 
-    @classmethod
-    def from_dgl(cls, graph: Any, weight: str = "weight") -> Self:
-        """The weighted adjacency matrix of a DGL graph with one edge type."""
-        indptr, sources, edges = graph.adj_tensors("csc")
-        return cls(indptr.long(), sources.long(), graph.edata[weight][edges], graph.num_src_nodes())
-
     def to_scipy(self) -> Any:
         arrays = (self.values, self.indices, self.indptr)
         return scipy.sparse.csr_array(

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-import torch
-
-from graphtext import progress
-from graphtext.plugins import load_parts
-from graphtext.recipe.binder import Binder
-from graphtext.recipe.problems import Problems
-from graphtext.recipe.spec import Spec
-from graphtext.registry import Part, registry
-from graphtext.testing import builders, layers, others
+from graphtext.core import progress
+from graphtext.core.plugins import load_plugins
+from graphtext.core.registry import Part, registry
+from graphtext.model.recipe.binder import Binder
+from graphtext.model.recipe.problems import Problems
+from graphtext.model.recipe.spec import Spec
+from graphtext.testing import builders, layers, others, samples
+from graphtext.training.seeding import seeded
 
 __all__ = ["check"]
 
@@ -37,12 +36,11 @@ def check(part: type[Part], **options: Any) -> None:
 
     `options` are as a recipe would give them.
     """
-    load_parts()
+    load_plugins()
     name = registry(part.kind).name_of(part)
     spec = Binder(problems := Problems()).bind(Spec[part], {"type": name, **options})  # type: ignore[valid-type]
     problems.raise_any(f"The {part.kind} {name}")
-    with torch.random.fork_rng(devices=[]), progress.silenced():
-        torch.manual_seed(0)
+    with seeded(0, samples.CPU), progress.no_tasks():
         try:
             _CHECKS[part.kind](spec)
         except AssertionError:

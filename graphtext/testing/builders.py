@@ -10,8 +10,8 @@ from torch import Tensor
 
 from graphtext import ops
 from graphtext.graphs import Builder, Edges, State
-from graphtext.graphs.tokens import Tokens
-from graphtext.recipe import Spec
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.model.recipe import Spec
 from graphtext.testing.samples import CPU, HashedVectors, close, corpus, new_documents, require
 from graphtext.text import Document
 
@@ -51,7 +51,7 @@ def _summary(builder: Builder, documents: Sequence[Document]) -> Tensor:
     require(
         adjacency.rows == adjacency.columns == len(batch.terms) == nodes, "Shapes: wrong nodes."
     )
-    require(batch.graph.num_nodes() == nodes, "Shapes: the DGL graph has other nodes.")
+    require(len(batch.name_nodes()) == nodes, "Shapes: each node needs a name.")
     require((batch.terms <= builder.vocabulary_size).all(), "Shapes: a term is out of range.")
     return ops.spmm(texts, torch.cat([features, ops.spmm(adjacency, features)], dim=1))
 

@@ -11,16 +11,16 @@ from torch import Tensor, nn
 
 from graphtext import ops
 from graphtext.graphs import Builder, CorpusGraph
-from graphtext.graphs.cooccurrence import Cooccurrence
-from graphtext.graphs.syntax import Syntax
-from graphtext.graphs.tokens import Tokens
-from graphtext.graphs.topics import Topics
-from graphtext.graphs.words import WordGraph
-from graphtext.nn import Branch, Head, Loss, Model, Step
+from graphtext.graphs.corpus.words import WordGraph
+from graphtext.graphs.documents.topics import Topics
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.graphs.tokens.cooccurrence import Cooccurrence
+from graphtext.graphs.tokens.syntax import Syntax
+from graphtext.model.folding import FoldedModel
+from graphtext.model.recipe import Spec
+from graphtext.nn import Branch, Encoder, Head, Loss, Model, Step
 from graphtext.nn.parts import Layer
-from graphtext.nn.readouts import MeanReadout
-from graphtext.pipeline.folding import fold
-from graphtext.recipe import Spec
+from graphtext.nn.readouts.pooling import MeanReadout
 from graphtext.testing import samples
 from graphtext.testing.samples import CLASSES, CPU, HashedVectors, close, require
 from graphtext.text import Document
@@ -72,9 +72,9 @@ class _Bench:
         layer, documents = self._build(), samples.new_documents()
         require(hasattr(layer, "_modules"), "The constructor must first call super().__init__().")
         require(hasattr(layer, "width"), "Shapes: the constructor must set `width`, the output's.")
-        if hasattr(layer, "prime"):
+        if isinstance(layer, Encoder) and layer.stores_corpus:
             known = samples.corpus().documents
-            layer.prime(self.builder.transform(known, CPU).batch(np.arange(len(known))).features)  # type: ignore[operator]
+            layer.store(self.builder.transform(known, CPU).batch(np.arange(len(known))).features)
         out, x = self._run(layer.train(), documents)
         _check_gradients((out * torch.randn_like(out)).sum(), layer, [x], needed=True)
         together, _ = self._run(layer.eval(), documents)
@@ -89,11 +89,9 @@ class _Bench:
     def _check_folding(self, layer: Any, documents: Sequence[Document]) -> None:
         parts = {"readout": MeanReadout(layer.width), layer.kind: layer}
         tree = Branch(source="x", graph="x", width=layer.width, **parts)
-        plain = Model(tree, Head(layer.width, CLASSES, 0, 1)), {"x": self.builder}
-        first, second = (
-            Inputs(sources, documents, CPU).logits(model, np.arange(len(documents)))
-            for model, sources in (plain, fold(*plain))
-        )
+        model, builders = Model(tree, Head(layer.width, CLASSES, 0, 1)), {"x": self.builder}
+        first = Inputs(builders, documents, CPU).logits(model, np.arange(len(documents)))
+        second, _ = FoldedModel(model, builders, CPU)(documents)
         require(close(first, second), "The layer is not `foldable`: it reads unconnected nodes.")
 
     def _build(self) -> Layer:

@@ -7,14 +7,15 @@ import numpy as np
 from torch import nn
 
 from graphtext.data import Dataset, Example, Split
-from graphtext.graphs.topics import Topics
+from graphtext.graphs.documents.topics import Topics
+from graphtext.model.recipe import Spec
 from graphtext.nn import Branch, Head, Model, Objective
-from graphtext.nn.cross_entropy import CrossEntropy
-from graphtext.recipe import Spec
+from graphtext.nn.losses.cross_entropy import CrossEntropy
 from graphtext.testing import samples
 from graphtext.testing.samples import CLASSES, CPU, HashedVectors, require
 from graphtext.text import Annotator, Augmenter, Document, Linker, Vectors
 from graphtext.training import Solver, Task
+from graphtext.training.target import Target
 
 _INDEPENDENT = "Batch independence: a text's result depends on the texts beside it."
 
@@ -82,11 +83,14 @@ def check_solver(spec: Spec[Solver]) -> None:
     builder.fit(corpus)
     model = Model(Branch(source="x", graph="x", width=8), Head(8, CLASSES, 0, 30))
     labels, names = corpus.labels, samples.annotate(["tax", "loan", "course"])
-    task = Task(corpus.documents, labels[:12], labels[12:], {"x": builder}, [], CPU, 0, None, names)
+    target = Target(range(CLASSES))
+    task = Task(
+        target, corpus.documents, labels[:12], labels[12:], {"x": builder}, [], CPU, 0, None, names
+    )
     nn.init.zeros_(model.head.linear.weight)
     nn.init.zeros_(model.head.linear.bias)
     held_out = spec.build().fit(model, Objective([CrossEntropy()]), task).held_out
     require(held_out.logits.shape == (len(held_out.labels), CLASSES), "Shapes: held-out logits.")
     batch = builder.transform(corpus.documents, CPU).batch(np.arange(len(labels)))
-    right = model.eval()({"x": batch}).argmax(dim=1).numpy() == labels
+    right = target.decide(model.eval()({"x": batch})).numpy() == labels
     require(right.mean() > 0.8, "The solver must fit three classes that share no topic word.")

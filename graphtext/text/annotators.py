@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence, Set
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import Part
-from graphtext.text.document import Document, Layer
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import Part
+from graphtext.text.document import Annotation, Document
 
 MAX_CHARACTERS = 1_000_000
 """In one text. This is spaCy's own limit."""
@@ -16,7 +16,7 @@ class Annotator(Part, ABC):
     supplied = ("text_language",)
 
     @abstractmethod
-    def annotate(self, texts: Sequence[str], needs: Set[Layer]) -> Iterable[Document]:
+    def annotate(self, texts: Sequence[str], needs: Set[Annotation]) -> Iterable[Document]:
         """One document for each text, with its words and the layers in `needs`."""
 
 

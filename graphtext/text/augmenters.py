@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from graphtext.registry import Part, register
+from graphtext.core.registry import Part, register
 from graphtext.text.document import Document
 
 Rate = Annotated[float, Field(ge=0, le=1)]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
-from graphtext.resources.files import digest
-from graphtext.resources.hub import HubModel
-from graphtext.resources.memo import cached_by_text
+from graphtext.core.errors import GraphtextError
+from graphtext.core.origins import module_digest
+from graphtext.core.registry import register
+from graphtext.core.resources.files import digest
+from graphtext.core.resources.hub import HubModel
+from graphtext.core.resources.memo import cached_json
 from graphtext.text.augmenters import Augmenter, Rate
 from graphtext.text.document import Document
 
@@ -44,10 +45,10 @@ class BackTranslation(Augmenter):
         texts = {document.text for document in documents if document.words}
         chosen = [text for text in texts if int(digest(text)[:8], 16) < self.rate * 16**8]
         chosen.sort(key=lambda text: (len(text), text))
-        results = cached_by_text(
+        results = cached_json(
             chosen,
             self._round_trip,
-            settings=("back_translation", self.resources(), self.language, self.via),
+            settings=(module_digest(__name__), self.resources(), self.language, self.via),
             description="Translating texts there and back",
             chunk=BATCH_SIZE,
         )

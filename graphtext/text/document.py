@@ -3,13 +3,13 @@
 import sys
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import compress
 from typing import Any, Literal, Self
 
 import numpy as np
 
-Layer = Literal["tags", "heads", "mentions"]
+Annotation = Literal["tags", "heads", "mentions"]
 """Annotation beyond words. It is computed only if a part names it in its `needs`."""
 
 
@@ -28,33 +28,30 @@ class Document:
     """Named entities and noun phrases, each as its content words joined by spaces."""
     heads: Sequence[int] = ()
     """The position of each word's syntactic head. A root is its own head."""
-    cached: bool = field(default=False, init=False, compare=False)
-    """Whether it came from the cache, so that its graph may go there. No copy inherits this."""
 
     def __post_init__(self) -> None:
         self.words, self.tags = tuple(self.words), tuple(self.tags)
         self.heads = array("i", self.heads)
 
     @classmethod
-    def from_cache(cls, text: str, layers: dict[str, Any]) -> Self:
+    def from_layers(cls, text: str, layers: dict[str, Any]) -> Self:
+        """Undo `layers`."""
         # A corpus repeats few distinct strings many times.
         shared: dict[str, Any] = {
             key: list(map(sys.intern, layers[key])) for key in ("words", "tags")
         }
-        document = cls(text, **layers | shared)
-        document.cached = True
-        return document
+        return cls(text, **layers | shared)
 
     @property
     def content_words(self) -> list[str]:
         return list(compress(self.words, self.content))
 
     def layers(self) -> dict[str, list[Any]]:
-        """The annotation, without the text."""
-        return {each.name: list(getattr(self, each.name)) for each in fields(self)[1:] if each.init}
+        """Give the annotation, without the text, as JSON can hold it."""
+        return {each.name: list(getattr(self, each.name)) for each in fields(self)[1:]}
 
     def keep(self, mask: Sequence[bool]) -> Self:
-        """A copy with only the words at which `mask` is true."""
+        """Copy the document with only the words at which `mask` is true."""
         return replace(
             self,
             words=tuple(compress(self.words, mask)),

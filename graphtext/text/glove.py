@@ -10,13 +10,13 @@ from typing import IO, Literal
 import numpy as np
 import safetensors.numpy
 
-from graphtext import progress
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
-from graphtext.resources.cache import cached
-from graphtext.resources.download import Download
-from graphtext.resources.files import digest, file_digest, in_data_folder, locate
-from graphtext.text.vectors import Matrix, Table, Vectors
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
+from graphtext.core.resources.cache import cached
+from graphtext.core.resources.download import Download
+from graphtext.core.resources.files import digest, file_digest, in_data_folder, locate
+from graphtext.text.vectors import Matrix, Vectors, VectorTable
 
 GLOVE_6B = Download(
     "https://nlp.stanford.edu/data/glove.6B.zip",
@@ -38,7 +38,7 @@ class Glove(Vectors):
     def resources(self) -> dict[str, str]:
         return {self._path.name: file_digest(self._path)}
 
-    def load(self) -> Table:
+    def load(self) -> VectorTable:
         return read_vectors(self._path, member=f"glove.6B.{self.width}d.txt")
 
     @cached_property
@@ -57,11 +57,11 @@ class VectorFile(Vectors):
     def resources(self) -> dict[str, str]:
         return {self.path: file_digest(locate(self.path))}
 
-    def load(self) -> Table:
+    def load(self) -> VectorTable:
         return read_vectors(locate(self.path))
 
 
-def read_vectors(path: Path, member: str = "") -> Table:
+def read_vectors(path: Path, member: str = "") -> VectorTable:
     """Read any of the formats. `member` is the text file to take from a zip archive."""
     try:
         if path.suffix.lower() == ".npz":
@@ -75,7 +75,7 @@ def read_vectors(path: Path, member: str = "") -> Table:
         raise GraphtextError(f"{path} is not a file of vectors: {error}") from error
 
 
-def cached_table(key: object, compute: Callable[[], tuple[list[str], Matrix]]) -> Table:
+def cached_table(key: object, compute: Callable[[], tuple[list[str], Matrix]]) -> VectorTable:
     """Keep names and vectors that are slow to compute in a form that is quick to load."""
 
     def store(path: Path) -> None:
@@ -84,15 +84,15 @@ def cached_table(key: object, compute: Callable[[], tuple[list[str], Matrix]]) -
         safetensors.numpy.save_file({"names": packed, "vectors": matrix}, path)
 
     stored = safetensors.numpy.load_file(cached(f"vectors/{digest(key)[:32]}.safetensors", store))
-    return Table.of(stored["names"].tobytes().decode().split("\n"), stored["vectors"])
+    return VectorTable.of(stored["names"].tobytes().decode().split("\n"), stored["vectors"])
 
 
-def _read_archive(path: Path) -> Table:
+def _read_archive(path: Path) -> VectorTable:
     with np.load(path, allow_pickle=False) as archive:
         names, matrix = archive.get("words", archive.get("entities")), archive["vectors"]
     if names is None or matrix.ndim != 2 or len(names) != len(matrix):
         raise ValueError("it needs `words` or `entities`, one for each row of `vectors`")
-    return Table.of(names.tolist(), matrix)
+    return VectorTable.of(names.tolist(), matrix)
 
 
 def _read_text(path: Path, member: str) -> tuple[list[str], Matrix]:

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from graphtext.registry import Part, register
-from graphtext.text.document import Document, Layer
+from graphtext.core.registry import Part, register
+from graphtext.text.document import Annotation, Document
 from graphtext.text.transe import TransE
 from graphtext.text.vectors import Matrix, Vectors
 
@@ -25,7 +25,7 @@ _Trie = dict[str | None, Any]
 class Linker(Part, ABC):
     kind = "linker"
     supplied = ("vectors",)
-    needs: ClassVar[frozenset[Layer]] = frozenset()
+    needs: ClassVar[frozenset[Annotation]] = frozenset()
 
     @abstractmethod
     def link(self, documents: Sequence[Document]) -> list[list[str]]:

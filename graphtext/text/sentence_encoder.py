@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import scipy.sparse
 import torch
 
-from graphtext import progress
-from graphtext.ops.dense import quicken
-from graphtext.resources.hub import HubModel
-from graphtext.resources.memo import cached_by_text, cached_bytes
+from graphtext.core import progress
+from graphtext.core.origins import module_digest
+from graphtext.core.resources.hub import HubModel
+from graphtext.core.resources.memo import cached_bytes, cached_json
+from graphtext.ops.dense import use_dense_kernel
 from graphtext.text.vectors import Matrix, unit_rows
 
 Pooling = Literal["mean", "cls"]
@@ -28,44 +30,61 @@ class SentenceEncoder(HubModel):
         super().__init__(reference)
         self.pooling = pooling
 
-    def embed(
-        self, texts: Sequence[str], max_chunks: int, device: torch.device, store: bool
-    ) -> Matrix:
-        """[texts, width]: the mean of each text's first chunks, by their size, at length 1.
+    def embed(self, texts: Sequence[str], max_chunks: int, device: torch.device) -> Matrix:
+        """Give [texts, width]: the mean of each text's first chunks, by their size, at length 1."""
+        chunks, sizes, bounds = self._chunks(texts, max_chunks, device)
+        longest_first = dict(sorted(zip(chunks, sizes, strict=True), key=itemgetter(1))[::-1])
+        encoded = cached_bytes(
+            list(longest_first),
+            partial(self._encode, longest_first, device),
+            settings=("vectors", *self._settings),
+            description="Embedding texts",
+            chunk=256,
+        )
+        by_chunk = dict(zip(longest_first, encoded, strict=True))
+        packed = b"".join(by_chunk[chunk] for chunk in chunks)
+        vectors = np.frombuffer(packed, "<f4").reshape(len(chunks), -1)
+        weights = scipy.sparse.csr_array((np.array(sizes, "f4"), np.arange(len(chunks)), bounds))
+        return unit_rows(weights @ vectors)
 
-        With `store` false the cache is read but not written.
-        """
+    def optional_files(self) -> list[str]:
+        files = [*super().optional_files(), "modules.json"]
+        if isinstance(self.cached_file("modules.json"), str):
+            files.append("sentence_bert_config.json")
+        return files
 
-        def through(memo: Any, inputs: Sequence[str], compute: Any, step: str) -> Any:
-            settings = step, self.name, self.version, *filter(None, [self.pooling])
-            on_device = partial(compute, device)
-            return memo(
-                inputs, on_device, settings=settings, description=step, chunk=256, store=store
-            )
+    @property
+    def _settings(self) -> tuple[object, ...]:
+        return self.name, self.version, self.pooling, module_digest(__name__)
 
-        splits = through(cached_by_text, texts, self._split, "Splitting long texts")
+    def _chunks(
+        self, texts: Sequence[str], most: int, device: torch.device
+    ) -> tuple[list[str], list[int], list[int]]:
+        """Cut the texts up. Give the chunks, their word pieces, and where each text's start."""
+        splits = cached_json(
+            texts,
+            partial(self._split, device),
+            settings=("splits", *self._settings),
+            description="Splitting long texts",
+            chunk=256,
+        )
         chunks, sizes, bounds, cuts = [], [], [0], []
         for text, split in zip(texts, splits, strict=True):
             starts = [start for start, _ in split] + [len(text)]
-            chunks += [text[start:end] for start, end in pairwise(starts[: max_chunks + 1])]
-            sizes += [max(1, size) for _, size in split[:max_chunks]]
+            chunks += [text[start:end] for start, end in pairwise(starts[: most + 1])]
+            sizes += [max(1, size) for _, size in split[:most]]
             bounds.append(len(chunks))
-            if split[max_chunks:]:
-                cuts.append(sum(size for _, size in split[max_chunks:]))
+            if split[most:]:
+                cuts.append(sum(size for _, size in split[most:]))
         if cuts:
-            progress.note(
+            progress.warn(
                 f"Cut {len(cuts):,} of {len(texts):,} texts to the sentence encoder's max_chunks "
-                f"({max_chunks}), which leaves out {sum(cuts):,} word pieces"
+                f"({most}), which leaves out {sum(cuts):,} word pieces"
             )
-        pieces = dict(sorted(zip(chunks, sizes, strict=True), key=itemgetter(1), reverse=True))
-        encode = partial(self._encode, pieces)
-        vectors = through(cached_bytes, list(pieces), encode, "Embedding texts")
-        packed = b"".join(map(dict(zip(pieces, vectors, strict=True)).__getitem__, chunks))
-        means = scipy.sparse.csr_array((np.array(sizes, "f4"), np.arange(len(chunks)), bounds))
-        return unit_rows(means @ np.frombuffer(packed, "<f4").reshape(len(chunks), -1))
+        return chunks, sizes, bounds
 
     def _split(self, device: torch.device, texts: list[str]) -> Iterator[list[tuple[int, int]]]:
-        """The first character, and the word pieces, of each chunk that fills the model's input."""
+        """Find the first character, and the word pieces, of each chunk that fills an input."""
         model = self._model(device)
         room = model.max_seq_length - model.tokenizer.num_special_tokens_to_add()
         for first in range(0, len(texts), 256):
@@ -89,19 +108,20 @@ class SentenceEncoder(HubModel):
             yield from map(np.ndarray.tobytes, unit_rows(vectors.astype("<f4")))
 
     def _model(self, device: torch.device) -> Any:
-        with self.loading():
-            return _load(self.name, self.version, self.pooling, str(device))
+        return _load(self.name, self.version, self.pooling, str(device))
 
 
 @lru_cache(maxsize=4)
-def _load(name: str, revision: str, pooling: Pooling | None, device: str) -> Any:
+def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
+    """Load a model once for all the parts that name it."""
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(name, revision=revision, device=device)
+    source = SentenceEncoder(name if Path(name).is_dir() else f"{name}@{version}")
+    model = source.load(partial(SentenceTransformer, device=device))
     if pooling:
         width = model[0].auto_model.config.hidden_size
         model = SentenceTransformer(
             modules=[model[0], type(model[1])(width, pooling)], device=device
         )
-    quicken(model)
+    use_dense_kernel(model)
     return model

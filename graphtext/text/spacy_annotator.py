@@ -8,11 +8,15 @@ from typing import Any
 
 import torch
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
-from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_language, pipeline_version
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
+from graphtext.core.resources.spacy_pipelines import (
+    pipeline_folder,
+    pipeline_language,
+    pipeline_version,
+)
 from graphtext.text.annotators import Annotator, refuse_oversized
-from graphtext.text.document import Document, Layer
+from graphtext.text.document import Annotation, Document
 
 _JOB = 50_000  # characters parsed at once
 _WORKER = 500_000  # characters that repay the start of a process
@@ -36,7 +40,7 @@ class SpacyAnnotator(Annotator):
     def identity(self) -> list[object]:
         return [*super().identity(), version("spacy")]
 
-    def annotate(self, texts: Sequence[str], needs: Set[Layer]) -> Iterator[Document]:
+    def annotate(self, texts: Sequence[str], needs: Set[Annotation]) -> Iterator[Document]:
         from joblib import Parallel, delayed
 
         refuse_oversized(texts)
@@ -69,7 +73,9 @@ def _load(folder: Path, version: str) -> Any:
     return spacy.load(folder, exclude=["lemmatizer", "senter"])
 
 
-def _annotate(source: tuple[Path, str], texts: Sequence[str], needs: Set[Layer]) -> list[Document]:
+def _annotate(
+    source: tuple[Path, str], texts: Sequence[str], needs: Set[Annotation]
+) -> list[Document]:
     if len(_load(*source).vocab.strings) > 2_000_000:  # spaCy keeps every word that it has seen.
         _load.cache_clear()
         _rules_tags.cache_clear()
@@ -93,7 +99,7 @@ def _rules_tags(nlp: Any) -> bool:
     return any(rule["attrs"].get("TAG", "_SP") != "_SP" for rule in rules)  # _SP is white space.
 
 
-def convert(doc: Any, needs: Set[Layer]) -> Document:
+def convert(doc: Any, needs: Set[Annotation]) -> Document:
     if "heads" in needs and not doc.has_annotation("DEP"):
         raise GraphtextError("Syntax edges need a spaCy pipeline with a parser, and this has none.")
     document = Document(

@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
 from graphtext.text.annotators import Annotator, refuse_oversized
-from graphtext.text.document import Document, Layer
+from graphtext.text.document import Annotation, Document
 
 _BATCH_SIZE = 64
 
@@ -29,14 +29,14 @@ class StanzaAnnotator(Annotator):
     def resources(self) -> dict[str, str]:
         return {f"stanza {self.language}": _stanza().__resources_version__}
 
-    def annotate(self, texts: Sequence[str], needs: Set[Layer]) -> Iterator[Document]:
+    def annotate(self, texts: Sequence[str], needs: Set[Annotation]) -> Iterator[Document]:
         refuse_oversized(texts)
         for start in range(0, len(texts), _BATCH_SIZE):
             batch = list(texts[start : start + _BATCH_SIZE])
             for text, doc in zip(batch, self._pipeline(needs).bulk_process(batch), strict=True):
                 yield self._convert(text, doc, needs)
 
-    def _pipeline(self, needs: Set[Layer]) -> Any:
+    def _pipeline(self, needs: Set[Annotation]) -> Any:
         steps = {"tags": ["pos"], "heads": ["pos", "lemma", "depparse"], "mentions": ["ner"]}
         wanted = ",".join(sorted({"tokenize"}.union(*(steps[layer] for layer in needs))))
         if wanted not in self._pipelines:
@@ -56,7 +56,7 @@ class StanzaAnnotator(Annotator):
                 ) from error
         return self._pipelines[wanted]
 
-    def _convert(self, text: str, doc: Any, needs: Set[Layer]) -> Document:
+    def _convert(self, text: str, doc: Any, needs: Set[Annotation]) -> Document:
         words: list[Any] = []
         heads = []
         for sentence in doc.sentences:

@@ -8,7 +8,7 @@ from random import Random
 
 from pydantic import PositiveInt
 
-from graphtext.registry import register
+from graphtext.core.registry import register
 from graphtext.text.augmenters import Augmenter, Rate
 from graphtext.text.document import Document
 from graphtext.text.neighbours import nearest

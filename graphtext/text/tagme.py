@@ -9,9 +9,9 @@ import requests
 from pydantic import BaseModel, Field, ValidationError
 from requests.adapters import HTTPAdapter, Retry
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
-from graphtext.resources.memo import cached_by_text
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
+from graphtext.core.resources import memo
 from graphtext.text.document import Document
 from graphtext.text.linkers import NELL_995, Linker
 from graphtext.text.transe import surface_name
@@ -45,13 +45,14 @@ class Tagme(Linker):
         self.entities, self.min_rho, self.language, self.url = entities, min_rho, language, url
 
     def link(self, documents: Sequence[Document]) -> list[list[str]]:
-        replies = cached_by_text(
-            [document.text for document in documents],
-            self._ask,
-            settings=("tagme", self.url, self.language),
-            description="Linking entities with TAGME",
-            chunk=8,
-        )
+        with memo.using(memo.Mode.STORE):  # No text should leave the machine twice.
+            replies = memo.cached_json(
+                [document.text for document in documents],
+                self._ask,
+                settings=("tagme", self.url, self.language),
+                description="Linking entities with TAGME",
+                chunk=8,
+            )
         return [
             self._entities(document, _Reply.model_validate(reply))
             for document, reply in zip(documents, replies, strict=True)

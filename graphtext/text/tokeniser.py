@@ -7,10 +7,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
 from graphtext.text.annotators import Annotator, refuse_oversized
-from graphtext.text.document import Document, Layer
+from graphtext.text.document import Annotation, Document
 from graphtext.text.spacy_annotator import convert
 
 # Japanese and Thai have no segmenter without a download, so they are cut into short runs.
@@ -29,7 +29,7 @@ class Tokeniser(Annotator):
     def identity(self) -> list[object]:
         return [*super().identity(), self.text_language, version("spacy")]
 
-    def annotate(self, texts: Sequence[str], needs: Set[Layer]) -> Iterator[Document]:
+    def annotate(self, texts: Sequence[str], needs: Set[Annotation]) -> Iterator[Document]:
         if needs:
             raise GraphtextError(
                 f"The recipe needs {' and '.join(sorted(needs))}, and the tokeniser finds only "

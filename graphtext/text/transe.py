@@ -12,14 +12,15 @@ from pydantic import PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
-from graphtext import progress
-from graphtext.errors import GraphtextError
-from graphtext.registry import register
-from graphtext.resources import upstream
-from graphtext.resources.cache import cached
-from graphtext.resources.files import digest, file_digest, in_data_folder, locate
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.origins import module_digest
+from graphtext.core.registry import register
+from graphtext.core.resources import upstream
+from graphtext.core.resources.cache import cached
+from graphtext.core.resources.files import digest, file_digest, in_data_folder, locate
 from graphtext.text.glove import cached_table
-from graphtext.text.vectors import Matrix, Table, Vectors
+from graphtext.text.vectors import Matrix, Vectors, VectorTable
 
 MARGIN = 1.0
 BATCH_SIZE = 4096
@@ -38,8 +39,8 @@ class TransE(Vectors):
     def resources(self) -> dict[str, str]:
         return {self.triples or "NELL-995": self._digest}
 
-    def load(self) -> Table:
-        key = "transe", self._digest, self.width, self.epochs, MARGIN, LEARNING_RATE
+    def load(self) -> VectorTable:
+        key = module_digest(__name__), self._digest, self.width, self.epochs
         return cached_table(key, self._train)
 
     @cached_property

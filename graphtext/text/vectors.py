@@ -10,15 +10,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtext.errors import GraphtextError
-from graphtext.registry import Part, register
-from graphtext.resources.spacy_pipelines import pipeline_folder, pipeline_language, pipeline_version
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import Part, register
+from graphtext.core.resources.spacy_pipelines import (
+    pipeline_folder,
+    pipeline_language,
+    pipeline_version,
+)
 
 Matrix = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Table:
+class VectorTable:
     find: Callable[[str], int | None]
     """The row of a name, or None."""
     matrix: NDArray[Any]
@@ -38,11 +42,11 @@ class Vectors(Part, ABC):
     kind = "vectors"
 
     @abstractmethod
-    def load(self) -> Table:
+    def load(self) -> VectorTable:
         """Called once, when the first vector is needed."""
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> VectorTable:
         return self.load()
 
     def __contains__(self, name: str) -> bool:
@@ -71,7 +75,7 @@ class SpacyVectors(Vectors):
     def resources(self) -> dict[str, str]:
         return {self.pipeline: pipeline_version(self.pipeline)}
 
-    def load(self) -> Table:
+    def load(self) -> VectorTable:
         from spacy.strings import get_string_id
 
         store = _store(pipeline_folder(self.pipeline).resolve(), pipeline_version(self.pipeline))
@@ -88,7 +92,7 @@ class SpacyVectors(Vectors):
                     return int(row)
             return None
 
-        return Table(find, np.asarray(store.data))
+        return VectorTable(find, np.asarray(store.data))
 
 
 @lru_cache(maxsize=1)

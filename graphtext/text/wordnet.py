@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from graphtext.registry import register
-from graphtext.resources.cache import cached
-from graphtext.resources.download import Download
-from graphtext.resources.files import digest, file_digest, in_data_folder
+from graphtext.core.registry import register
+from graphtext.core.resources.cache import cached
+from graphtext.core.resources.download import Download
+from graphtext.core.resources.files import digest, file_digest, in_data_folder
 from graphtext.text.augmenters import Rate
 from graphtext.text.synonyms import Replacement
 

@@ -11,14 +11,13 @@ import numpy as np
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
-from torch.nn import functional
 from torch.nn.utils import clip_grad_norm_
 
-from graphtext import progress
-from graphtext.errors import GraphtextError
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
 from graphtext.graphs import Batch
 from graphtext.nn import Model, Objective
-from graphtext.registry import register
 from graphtext.training.adversarial import perturbed
 from graphtext.training.sampler import Draw, Sampler
 from graphtext.training.schedule import Schedule, rate
@@ -80,11 +79,8 @@ class Training:
             settings.unlabelled if objective.needs_unlabelled else 0,
             settings.copies if objective.needs_augmented else 0,
         )
-        self.labels = torch.tensor(
-            [*task.train_labels, *task.validation_labels], device=task.device
-        )
+        self.target, self.labels = task.target, task.labels.to(task.device)
         self.validation = np.arange(len(task.train_labels), len(self.labels))
-        self.sampler.inputs.prime(model, len(task.documents))
         self.parameters = [*model.parameters(), *objective.parameters()]
         adam = torch.optim.AdamW if settings.optimiser == "adamw" else torch.optim.Adam
         self.optimiser = adam(self.parameters, weight_decay=settings.weight_decay, fused=True)
@@ -162,8 +158,8 @@ class Training:
     def _validate(self, train_loss: float) -> Checkpoint:
         held_out = self.held_out()
         logits, truth = held_out.logits, held_out.labels
-        loss = _finite(functional.cross_entropy(logits, truth).item(), "validation")
-        accuracy = (logits.argmax(dim=1) == truth).sum().item() / len(truth)
+        loss = _finite(self.target.losses(logits, truth).mean().item(), "validation")
+        accuracy = self.target.is_right(logits, truth).sum().item() / len(truth)
         return Checkpoint(self.epoch, train_loss, loss, accuracy)
 
 

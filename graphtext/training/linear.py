@@ -9,19 +9,20 @@ import numpy as np
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import Tensor
-from torch.nn import functional
 
-from graphtext import progress
-from graphtext.errors import GraphtextError
-from graphtext.nn import Model, Objective
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.registry import register
+from graphtext.nn import Branch, Model, Objective
 from graphtext.nn.parts import Layer
-from graphtext.registry import register
 from graphtext.training.adaptation import Adaptation
 from graphtext.training.inputs import Inputs
-from graphtext.training.ridge import Ridge, name_prior, sharpness, solve, with_ones
+from graphtext.training.ridge import Ridge, inverse_temperature, name_prior, solve, with_ones
 from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
+from graphtext.training.target import Target
 
-FOLDS = 5
+OUTER_FOLDS = 5
+"""Of the nested cross-validation, in which each fold is scored under the others' settings."""
 REFITS = 10
 """Folds on which the whole fit is repeated, adaptation included."""
 ADAPTED_TEXTS = 4096
@@ -30,23 +31,21 @@ ADAPTED_TEXTS = 4096
 
 @dataclass(frozen=True)
 class _Candidate:
-    choices: tuple[float, ...]
+    tree: Branch
     penalty: float
-    names: float
+    name_weight: float
     x: Tensor
     prior: Tensor
     """[width + 1, classes]: the weights that the penalty pulls towards."""
-    factor: float
-    """From scores to logits."""
+    inverse_temperature: float
     logits: Tensor
     """Of each labelled text, when it is left out."""
-    losses: Tensor
-    """The total in each fold."""
+    fold_losses: Tensor
 
 
 @register("solver", "linear")
 @dataclass
-class Linear(Solver):
+class LinearSolver(Solver):
     """Ridge regression on all labels, with its settings picked by leave-one-out likelihood."""
 
     needs_validation = False
@@ -54,11 +53,11 @@ class Linear(Solver):
 
     penalties: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (0.3, 1.0, 3.0)
     names: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=1)] = (0.0, 0.3, 0.6)
-    """How far each class's weights lean towards the vector of its own name."""
+    """Weights of the prior that points each class at the vector of its own name."""
     shift: bool = True
-    """Whether to move from the classes' shares among the labelled texts to those among the rest."""
+    """Whether to correct for label shift between the labelled texts and the rest."""
     self_training: NonNegativeFloat = 100.0
-    """How many labels the model's own guesses for the unlabelled texts are worth, in all."""
+    """The weight of all pseudo-labels together, in labels."""
     max_unlabelled: NonNegativeInt = 20_000
 
     @torch.no_grad()
@@ -68,68 +67,73 @@ class Linear(Solver):
                 "The linear solver fits only the head, and this model has other weights to learn. "
                 "Set solver to gradient."
             )
-        labels = torch.tensor([*task.train_labels, *task.validation_labels])
+        target, labels = task.target, task.labels
         inputs = Inputs(task.builders, [*task.documents, *task.class_names], task.device)
-        inputs.prime(model, len(task.documents))
-        best, logits = self._select(model, inputs, task, labels)
+        best, logits = self._select(model.tree, inputs, task)
         pool = np.arange(len(labels), len(task.documents))
         sample = np.random.default_rng(task.seed).permutation(pool)[:ADAPTED_TEXTS]
-        unlabelled = with_ones(inputs.vectors(model, sample).cpu())
-        weights, adapted = _refit(
-            best, labels, Adaptation(unlabelled, self.shift, self.self_training)
-        )
+        unlabelled = with_ones(inputs.vectors(best.tree, sample).cpu())
+        adaptation = Adaptation(target, unlabelled, self.shift, self.self_training)
+        weights, adapted = _refit(best, target, labels, adaptation)
         weights /= model.head.scale
+        model.tree = best.tree
         model.head.linear.load_state_dict({"weight": weights[:-1].T, "bias": weights[-1]})
-        loss = functional.cross_entropy(logits, labels).item()
-        point = Checkpoint(1, loss, loss, (logits.argmax(dim=1) == labels).double().mean().item())
+        loss = target.losses(logits, labels).mean().item()
+        point = Checkpoint(1, loss, loss, target.is_right(logits, labels).double().mean().item())
         held_out = HeldOut(labels, logits.float(), "cross-validation", adapted.float())
-        return Fit(point, [point], held_out, {"penalty": best.penalty, "names": best.names})
+        return Fit(point, [point], held_out, {"penalty": best.penalty, "names": best.name_weight})
 
-    def _select(
-        self, model: Model, inputs: Inputs, task: Task, labels: Tensor
-    ) -> tuple[_Candidate, Tensor]:
-        """The best settings, and each fold's logits under those that the other folds prefer."""
-        layers = [each for each in model.modules() if isinstance(each, Layer) and each.choices]
-        folds, winners = _folds(labels, FOLDS), list[_Candidate]()
-        grid = list(product(*(each.choices for each in layers)))
-        for choices in progress.track(grid, "Cross-validating"):
-            _choose(layers, choices)
-            x = inputs.vectors(model, np.arange(len(labels))).cpu()
-            names = inputs.vectors(model, len(task.documents) + np.arange(len(task.class_names)))
-            rivals = [*winners, *self._candidates(choices, x, names.cpu(), labels, folds)]
-            totals = torch.stack(
-                [rival.losses.sum() - functional.pad(rival.losses, (0, 1)) for rival in rivals]
-            )
-            winners = [rivals[number] for number in totals.argmin(dim=0)]
-        _choose(layers, winners[FOLDS].choices)
-        logits = torch.stack([each.logits for each in winners])[folds, torch.arange(len(labels))]
-        return winners[FOLDS], logits
+    def _select(self, tree: Branch, inputs: Inputs, task: Task) -> tuple[_Candidate, Tensor]:
+        """Find the best candidate, and each text's logits by nested cross-validation."""
+        labelled = np.arange(len(task.labels))
+        class_names = len(task.documents) + np.arange(len(task.class_names))
+        folds = _folds(task.labels, OUTER_FOLDS)
+        winners: list[_Candidate] = []  # without each fold in turn, and then with all of them
+        for alternative in progress.track(list(_alternatives(tree)), "Cross-validating"):
+            x = inputs.vectors(alternative, labelled).cpu()
+            names = inputs.vectors(alternative, class_names).cpu()
+            rivals = [*winners, *self._candidates(alternative, x, names, task, folds)]
+            losses = torch.stack([rival.fold_losses for rival in rivals])
+            totals = losses.sum(dim=1, keepdim=True)
+            best = torch.cat([totals - losses, totals], dim=1).argmin(dim=0)
+            winners = [rivals[number] for number in best]
+        logits = torch.stack([each.logits for each in winners])[folds, labelled]
+        return winners[-1], logits
 
     def _candidates(
-        self, choices: tuple[float, ...], x: Tensor, names: Tensor, labels: Tensor, folds: Tensor
+        self, tree: Branch, x: Tensor, names: Tensor, task: Task, folds: Tensor
     ) -> Iterator[_Candidate]:
-        ridge, one_hot = Ridge(x), functional.one_hot(labels, len(names)).double()
-        guesses = with_ones(x) @ (prior := name_prior(x, names))
-        for penalty, lean in product(self.penalties, self.names):
-            scores = one_hot - ridge.left_out_errors(one_hot - lean * guesses, penalty)
-            factor = sharpness(scores, labels)
-            losses = functional.cross_entropy(factor * scores, labels, reduction="none")
-            by_fold = folds.bincount(losses, minlength=FOLDS)
-            yield _Candidate(
-                choices, penalty, lean, x, lean * prior, factor, factor * scores, by_fold
-            )
+        ridge, indicators = Ridge(x), task.target.indicators(task.labels)
+        unit_prior = name_prior(x, names)
+        prior_scores = with_ones(x) @ unit_prior
+        for penalty, weight in product(self.penalties, self.names):
+            errors = ridge.left_out_errors(indicators - weight * prior_scores, penalty)
+            scores = indicators - errors
+            factor = inverse_temperature(task.target, scores, task.labels)
+            logits = factor * scores
+            losses = folds.bincount(task.target.losses(logits, task.labels), OUTER_FOLDS)
+            yield _Candidate(tree, penalty, weight, x, weight * unit_prior, factor, logits, losses)
 
 
-def _refit(best: _Candidate, labels: Tensor, adapt: Adaptation) -> tuple[Tensor, Tensor]:
-    """The head's weights from all labels, and each text's logits from a fit without its fold."""
+def _alternatives(tree: Branch) -> Iterator[Branch]:
+    """Yield the tree with each combination of its layers' alternatives."""
+    layers = [each for each in tree.modules() if isinstance(each, Layer)]
+    for substitutes in product(*(layer.alternatives() for layer in layers)):
+        yield tree.with_layers(dict(zip(layers, substitutes, strict=True)))
+
+
+def _refit(
+    best: _Candidate, target: Target, labels: Tensor, adapt: Adaptation
+) -> tuple[Tensor, Tensor]:
+    """Fit the head's weights on all labels, and each text's logits without its fold."""
     x, folds = with_ones(best.x), _folds(labels, REFITS)
-    errors = functional.one_hot(labels, best.prior.shape[1]) - x @ best.prior
-    curvature, pull = x.T @ x + best.penalty * torch.eye(x.shape[1]), x.T @ errors
+    errors = target.indicators(labels) - x @ best.prior
+    hessian, gradient = x.T @ x + best.penalty * torch.eye(x.shape[1]), x.T @ errors
 
     def without(out: Tensor) -> Tensor:
-        own = curvature - x[out].T @ x[out]
-        weights = best.prior + solve(own, pull - x[out].T @ errors[out])
-        return adapt(weights, own, best.factor, best.logits[~out])
+        own = hessian - x[out].T @ x[out]
+        weights = best.prior + solve(own, gradient - x[out].T @ errors[out])
+        return adapt(weights, own, best.inverse_temperature, best.logits[~out])
 
     logits = torch.empty_like(best.logits)
     for fold in folds.unique():
@@ -138,10 +142,5 @@ def _refit(best: _Candidate, labels: Tensor, adapt: Adaptation) -> tuple[Tensor,
 
 
 def _folds(labels: Tensor, count: int) -> Tensor:
-    """Each has its share of each class."""
+    """Assign stratified folds."""
     return labels.argsort(stable=True).argsort() % count
-
-
-def _choose(layers: list[Layer], choices: tuple[float, ...]) -> None:
-    for layer, choice in zip(layers, choices, strict=True):
-        layer.choice.fill_(choice)

@@ -1,12 +1,11 @@
 """Scores, as fractions."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
-from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
 
 
 class Scores(BaseModel):
@@ -36,30 +35,38 @@ class Evaluation(BaseModel):
 
 
 def score(truth: Sequence[Any], predicted: Sequence[Any]) -> Scores:
-    precision, recall, f1, _ = precision_recall_fscore_support(
-        truth, predicted, average="macro", zero_division=0
-    )
-    accuracy = accuracy_score(truth, predicted)
-    return Scores(accuracy=accuracy, precision=precision, recall=recall, f1=f1)
-
-
-def evaluate_counts(confusion: Any, classes: Sequence[Any]) -> Evaluation:
-    """From a confusion matrix."""
-    cells = np.repeat(np.arange(np.size(confusion)), np.ravel(confusion))
-    truth, predicted = np.divmod(cells, len(classes))
-    return evaluate(truth.tolist(), predicted.tolist(), classes)
+    """Score labels of any kind."""
+    codes = {label: code for code, label in enumerate({*truth, *predicted})}
+    return evaluate([codes[x] for x in truth], [codes[x] for x in predicted], list(codes)).scores
 
 
 def evaluate(truth: Sequence[int], predicted: Sequence[int], classes: Sequence[Any]) -> Evaluation:
-    """`truth` and `predicted` are positions in `classes`."""
-    every = range(len(classes))
-    columns = precision_recall_fscore_support(truth, predicted, labels=every, zero_division=0)
+    """Score codes, which are positions in `classes`."""
+    confusion = np.zeros((len(classes), len(classes)), np.int64)
+    np.add.at(confusion, (truth, predicted), 1)
+    return evaluate_counts(confusion, classes)
+
+
+def evaluate_counts(confusion: NDArray[Any], classes: Sequence[Any]) -> Evaluation:
+    """Score a confusion matrix, whose rows are the true classes. A ratio of nothing is zero."""
+    right, true, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    precision = right / np.maximum(predicted, 1)
+    recall = right / np.maximum(true, 1)
+    f1 = 2 * right / np.maximum(true + predicted, 1)
+    present = true + predicted > 0
     return Evaluation(
-        scores=score(truth, predicted),
-        majority_accuracy=max(Counter(truth).values()) / len(truth),
+        scores=Scores(
+            accuracy=right.sum() / true.sum(),
+            precision=precision[present].mean(),
+            recall=recall[present].mean(),
+            f1=f1[present].mean(),
+        ),
+        majority_accuracy=true.max() / true.sum(),
         classes=[
-            ClassScores(label=str(label), texts=texts, precision=precision, recall=recall, f1=f1)
-            for label, precision, recall, f1, texts in zip(classes, *columns, strict=True)
+            ClassScores(
+                label=str(label), texts=true[n], precision=precision[n], recall=recall[n], f1=f1[n]
+            )
+            for n, label in enumerate(classes)
         ],
-        confusion=confusion_matrix(truth, predicted, labels=every).tolist(),
+        confusion=confusion.tolist(),
     )

@@ -5,6 +5,8 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn import functional
 
+from graphtext.training.target import Target
+
 
 class Ridge:
     """min |[x, 1] w - targets|^2 + penalty |w|^2. One decomposition serves every fit on x."""
@@ -31,9 +33,9 @@ def with_ones(x: Tensor) -> Tensor:
     return functional.pad(x.double(), (0, 1), value=1.0)
 
 
-def solve(curvature: Tensor, right: Tensor) -> Tensor:
+def solve(hessian: Tensor, right: Tensor) -> Tensor:
     """For a positive definite matrix."""
-    return torch.cholesky_solve(right, torch.linalg.cholesky(curvature))
+    return torch.cholesky_solve(right, torch.linalg.cholesky(hessian))
 
 
 def name_prior(x: Tensor, names: Tensor) -> Tensor:
@@ -44,15 +46,15 @@ def name_prior(x: Tensor, names: Tensor) -> Tensor:
     return functional.pad(prior / length, (0, 0, 0, 1))
 
 
-def sharpness(scores: Tensor, labels: Tensor) -> float:
-    """The factor that makes logits of the scores, by likelihood.
+def inverse_temperature(target: Target, scores: Tensor, labels: Tensor) -> float:
+    """Fit the factor that makes logits of the scores, by likelihood.
 
     Labels are smoothed by one example's worth, or a few that are all right would give certainty.
     """
 
     def loss(factor: float) -> float:
         smoothing = 1 / (len(labels) + 1)
-        return functional.cross_entropy(factor * scores, labels, label_smoothing=smoothing).item()
+        return target.losses(factor * scores, labels, smoothing).mean().item()
 
     return float(
         minimize_scalar(loss, bounds=(0.5, 60), method="bounded", options={"xatol": 0.05}).x

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphtext import progress
+from graphtext.core import progress
 from graphtext.text.augmenters import augment
 from graphtext.training.buckets import buckets, fitting
 from graphtext.training.inputs import Inputs

@@ -9,20 +9,21 @@ import numpy as np
 import torch
 from pydantic import PositiveInt
 
+from graphtext.core.registry import register
 from graphtext.graphs import Corpus, Edges, State
 from graphtext.graphs.builder import within
-from graphtext.graphs.edges import Pairs
-from graphtext.graphs.semantic import Cosine, similar_pairs
-from graphtext.graphs.token_graphs import MAX_TOKENS
-from graphtext.graphs.tokens import Tokens
+from graphtext.graphs.tokens.batches import MAX_TOKENS
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.graphs.tokens.edges import Pairs
+from graphtext.graphs.tokens.semantic import Cosine, similar_pairs
 from graphtext.nn import Branch, Head, Model, Objective
-from graphtext.nn.cross_entropy import CrossEntropy
-from graphtext.nn.lstm import BiLSTM
-from graphtext.nn.readouts import MeanReadout
-from graphtext.registry import register
+from graphtext.nn.encoders.lstm import BiLSTM
+from graphtext.nn.losses.cross_entropy import CrossEntropy
+from graphtext.nn.readouts.pooling import MeanReadout
 from graphtext.text import Document, Vectors
 from graphtext.training.gradient import Gradient
 from graphtext.training.solver import Task
+from graphtext.training.target import Target
 
 _CPU = torch.device("cpu")
 
@@ -54,7 +55,10 @@ class LSTMEdges(Edges):
         model = Model(tree, Head(width, max(labels) + 1, dropout=0.3, scale=1))
         # No epoch is chosen, so one training text stands in for the validation texts.
         builders, seed = {"text": self.tokens}, torch.initial_seed()
-        task = Task([*documents, documents[0]], labels, labels[:1], builders, [], _CPU, seed)
+        target = Target(range(max(labels) + 1))
+        task = Task(
+            target, [*documents, documents[0]], labels, labels[:1], builders, [], _CPU, seed
+        )
         solver = Gradient(lr=3e-3, epochs=self.epochs, validate_every=self.epochs)
         solver.fit(model, Objective([CrossEntropy()]), task)
 

@@ -9,16 +9,18 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
+from graphtext.core.registry import Part
 from graphtext.graphs import Builder
 from graphtext.nn import Model, Objective
-from graphtext.registry import Part
 from graphtext.text import Augmenter, Document
+from graphtext.training.target import Target
 
 
 @dataclass(frozen=True)
 class Task:
     """A learning problem. It holds no test label, so none can reach the model."""
 
+    target: Target
     documents: Sequence[Document]
     """Training, then validation, then unlabelled."""
     train_labels: Sequence[int]
@@ -31,6 +33,11 @@ class Task:
     snapshot: Path | None = None
     """Where to keep the training's state, and to resume from. It belongs to this task alone."""
     class_names: Sequence[Document] = ()
+
+    @property
+    def labels(self) -> Tensor:
+        """The codes of the training and the validation documents."""
+        return torch.tensor([*self.train_labels, *self.validation_labels])
 
 
 @dataclass(frozen=True)

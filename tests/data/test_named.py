@@ -8,8 +8,8 @@ from http.server import SimpleHTTPRequestHandler
 import pytest
 
 from graphtext import Example, GraphtextError
-from graphtext.registry import registry
-from graphtext.resources import upstream
+from graphtext.core.registry import registry
+from graphtext.core.resources import upstream
 from graphtext.text.transe import TransE
 
 
@@ -104,6 +104,7 @@ def test_a_local_file_may_have_a_bom_blank_lines_and_other_keys(data_folder):
         (gzip.compress(b'{"text": "a", "label": "x"}\n' * 99)[:-12], "not a whole gzip file"),
         (b"plain", "not a whole gzip file"),
     ],
+    ids=["a list", "no text", "cut short", "not zipped"],
 )
 def test_a_bad_local_file_is_explained(data_folder, content, message):
     (data_folder / "mr.jsonl.gz").write_bytes(content)

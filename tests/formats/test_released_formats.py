@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from graphtext import Classifier, GraphtextError
-from graphtext.experiment import Results
+from graphtext.studies.results import Results
 
 import toy
 
@@ -53,7 +53,7 @@ def test_a_model_keeps_its_evidence(folder):
 
 
 def test_a_model_of_format_3_knows_its_labelled_texts_and_what_to_expect():
-    pipeline = Classifier.load(THIRD / "default").pipeline_
+    predictor = Classifier.load(THIRD / "default").predictor_
     texts = toy.TRAIN[0].text, toy.REST[0].text
-    assert list(map(pipeline.evidence.was_labelled, texts)) == [True, False]
-    assert pipeline.card.expected_accuracy > 0.9
+    assert list(map(predictor.evidence.was_labelled, texts)) == [True, False]
+    assert predictor.card.expected_accuracy > 0.9

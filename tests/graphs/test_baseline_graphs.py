@@ -4,11 +4,11 @@ import torch
 
 from graphtext import Corpus
 from graphtext.data.splits import Ratio
-from graphtext.graphs.cooccurrence import Cooccurrence
-from graphtext.graphs.tokens import Tokens
-from graphtext.graphs.word_texts import WordsAndTexts
-from graphtext.nn.convolution_readout import ConvolutionReadout
-from graphtext.nn.readouts import UnitTfidfReadout
+from graphtext.graphs.corpus.word_texts import WordsAndTexts
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.graphs.tokens.cooccurrence import Cooccurrence
+from graphtext.nn.readouts.convolution import ConvolutionReadout
+from graphtext.nn.readouts.pooling import UnitTfidfReadout
 
 import toy
 

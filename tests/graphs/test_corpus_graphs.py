@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from graphtext import Corpus
-from graphtext.graphs.entities import EntityGraph
-from graphtext.graphs.tags import TagGraph
-from graphtext.graphs.words import WordGraph
+from graphtext.graphs.corpus.entities import EntityGraph
+from graphtext.graphs.corpus.tags import TagGraph
+from graphtext.graphs.corpus.words import WordGraph
 from graphtext.text.linkers import NameMatch
 
 from toy import Given, Hashed, document

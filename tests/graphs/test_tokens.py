@@ -3,14 +3,13 @@ import pytest
 import torch
 
 import graphtext
-from graphtext import Corpus, Document, GraphtextError, Pipeline
-from graphtext._dgl import dgl
-from graphtext.graphs.cooccurrence import Cooccurrence
+from graphtext import Corpus, Document, GraphtextError, dgl
 from graphtext.graphs.lsa import lsa_vectors
-from graphtext.graphs.semantic import EncoderEdges, similar_pairs
-from graphtext.graphs.syntax import Syntax
 from graphtext.graphs.tfidf import positions, term_counts
-from graphtext.graphs.tokens import Tokens
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.graphs.tokens.cooccurrence import Cooccurrence
+from graphtext.graphs.tokens.semantic import EncoderEdges, similar_pairs
+from graphtext.graphs.tokens.syntax import Syntax
 
 import toy
 
@@ -82,10 +81,10 @@ def test_a_batch_holds_one_heterograph_for_each_text():
     assert graphs_of(documents, {}).batch(np.arange(3)).graph.num_nodes() == 5
 
 
-def test_what_is_cut_is_counted(capsys):
+def test_what_is_cut_is_counted(caplog):
     documents = [toy.document("the tax " * 10), toy.document("loan")]
     assert graphs_of(documents, {}, max_tokens=4).lengths.tolist() == [4, 1]
-    assert "Cut 1 of 2 texts to max_tokens (4), which leaves out 6 of 11" in capsys.readouterr().err
+    assert "Cut 1 of 2 texts to max_tokens (4), which leaves out 6 of 11" in caplog.text
 
 
 @graphtext.register("edges", "counted")
@@ -109,13 +108,11 @@ def calls_of(action):
 def test_edges_are_cached_by_settings_but_not_for_predictions():
     def fit(source):
         setting = f"graphs.tokens.edges.counted={{source: {source}}}"
-        pipeline = Pipeline(toy.recipe(setting, "solver.epochs=1", of=toy.TEXTGSL))
-        pipeline.fit(toy.TRAIN, toy.VALIDATION)
-        return pipeline
+        return toy.train(toy.recipe(setting, "solver.epochs=1", of=toy.TEXTGSL))[0]
 
     assert [calls_of(lambda source=source: fit(source)) for source in (0, 0, 1)] == [60, 0, 60]
-    pipeline = fit(0)
-    assert [calls_of(lambda: pipeline.predict(["tax levy"])) for _ in range(2)] == [1, 1]
+    predictor = fit(0)
+    assert [calls_of(lambda: predictor.predict(["tax levy"])) for _ in range(2)] == [1, 1]
 
 
 @pytest.mark.parametrize("source", [-1, 2])

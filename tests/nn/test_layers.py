@@ -2,21 +2,19 @@ import numpy as np
 import pytest
 import torch
 
-from graphtext import Batch, ops
-from graphtext._dgl import dgl
-from graphtext.nn.gcn import GCN
+from graphtext import Batch, dgl, ops
+from graphtext.core.registry import registry
+from graphtext.nn.encoders.gcn import GCN
 from graphtext.nn.propagation import propagation
-from graphtext.nn.readouts import TfidfReadout
-from graphtext.registry import registry
+from graphtext.nn.readouts.pooling import TfidfReadout
 
 pytestmark = pytest.mark.dgl
 
 
 def batch_of(adjacency=((0,),), membership=((1,),), terms=None):
     sparse = [ops.Sparse.from_scipy(np.array(matrix)) for matrix in (adjacency, membership)]
-    return Batch(
-        None, ops.Multigraph.of(sparse[0]), features=None, terms=terms, membership=sparse[1]
-    )
+    edges = ops.Multigraph(sparse[0], torch.zeros_like(sparse[0].indices), 1)
+    return Batch(None, edges, None, terms, sparse[1], list)
 
 
 @pytest.mark.parametrize(

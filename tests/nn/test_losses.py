@@ -5,9 +5,9 @@ import torch
 from torch.nn import functional
 
 from graphtext.nn import Head, Objective, Step
-from graphtext.nn.hard_aware import HardAware
-from graphtext.nn.neighborhood import Neighborhood, neighbourhoods
-from graphtext.nn.sample_invariant import SampleInvariant
+from graphtext.nn.losses.hard_aware import HardAware
+from graphtext.nn.losses.neighborhood import Neighborhood, neighbourhoods
+from graphtext.nn.losses.sample_invariant import SampleInvariant
 
 
 def unprojected(loss):

@@ -6,16 +6,16 @@ import torch
 from torch import nn
 
 from graphtext import Corpus
-from graphtext.graphs.cooccurrence import Cooccurrence
-from graphtext.graphs.tokens import Tokens
+from graphtext.graphs.tokens.builder import Tokens
+from graphtext.graphs.tokens.cooccurrence import Cooccurrence
 from graphtext.nn import Step
-from graphtext.nn.attention_readout import AttentionReadout
-from graphtext.nn.bigru import BiGRU
-from graphtext.nn.cross_entropy import CrossEntropy
 from graphtext.nn.dropout import ByteDropout
-from graphtext.nn.gated import GatedGNN
-from graphtext.nn.projection import Projection
-from graphtext.nn.transformer import Transformer, sinusoids
+from graphtext.nn.encoders.gated import GatedGNN
+from graphtext.nn.encoders.projection import Projection
+from graphtext.nn.encoders.transformer import Transformer, sinusoids
+from graphtext.nn.fusions.bigru import BiGRU
+from graphtext.nn.losses.cross_entropy import CrossEntropy
+from graphtext.nn.readouts.attention import AttentionReadout
 from graphtext.ops import reference
 from graphtext.ops.gru import gru_cell
 

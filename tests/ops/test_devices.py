@@ -2,8 +2,9 @@ import pytest
 import torch
 
 import graphtext
-from graphtext import GraphtextError, Pipeline
-from graphtext.nn.gcn import GCN
+from graphtext import GraphtextError
+from graphtext.model.fitting import Trainer
+from graphtext.nn.encoders.gcn import GCN
 from graphtext.ops import devices
 
 import toy
@@ -25,12 +26,12 @@ def one_gpu(monkeypatch):
 
 def test_a_part_that_needs_the_cpu_decides_the_default():
     recipe = toy.recipe("model.branches.linguistic.encoder=gcn_on_the_cpu")
-    assert Pipeline(recipe, None).device.type == "cpu"
+    assert Trainer(recipe, None).device.type == "cpu"
     with pytest.raises(GraphtextError, match="gcn_on_the_cpu runs only on the CPU"):
-        Pipeline(recipe, "cuda")
+        Trainer(recipe, "cuda")
 
 
-def test_kernels_that_do_not_start_are_found_before_any_work(monkeypatch, capsys):
+def test_kernels_that_do_not_start_are_found_before_any_work(monkeypatch, caplog):
     monkeypatch.setattr(devices.ops, "spmm", None)
     assert devices.choose_device().type == "cpu"
-    assert "Using the CPU: the CUDA kernels" in capsys.readouterr().err
+    assert "Using the CPU: the CUDA kernels" in caplog.text

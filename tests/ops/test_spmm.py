@@ -9,8 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphtext import ops
-from graphtext._dgl import dgl
+from graphtext import dgl, ops
 from graphtext.ops import reference
 
 pytestmark = pytest.mark.dgl
@@ -61,16 +60,6 @@ def test_gradients_follow_values_that_are_trained_in_place():
     for expected in ([2, 3], [20, 30]):
         assert torch.autograd.grad(ops.spmm(matrix, x), x)[0].ravel().tolist() == expected
         matrix.values.data *= 10
-
-
-def test_a_dgl_graph_sends_from_source_to_target():
-    graph = dgl.graph(([2, 0, 1], [0, 1, 0]), num_nodes=3)
-    graph.edata["weight"] = torch.tensor([2.0, 3, 5])
-    assert ops.Sparse.from_dgl(graph).to_scipy().toarray().tolist() == [
-        [0, 5, 2],
-        [3, 0, 0],
-        [0] * 3,
-    ]
 
 
 def test_the_wrong_number_of_rows_is_refused():

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from graphtext import GraphtextError
-from graphtext.resources.download import Download
+from graphtext.core.resources import memo
+from graphtext.core.resources.download import Download
 from graphtext.text import back_translation, neighbours, wordnet
 from graphtext.text.augmenters import Deletion, augment
 from graphtext.text.back_translation import BackTranslation, word_overlap
@@ -91,7 +92,8 @@ def test_back_translation_with_a_real_model_is_cached(monkeypatch):
     texts = ["The government helps small companies.", "Young people can get a loan from the bank."]
     documents = annotate([*texts, "long " * 200, ""])
     first = BackTranslation(annotate, rate=1.0, min_overlap=0.3)
-    first.fit(documents)
+    with memo.using(memo.Mode.STORE):
+        first.fit(documents)
     assert first.copies
     assert set(first.copies) <= set(texts)
     assert all(word_overlap(text, copy.text) >= 0.3 for text, copy in first.copies.items())

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from graphtext import GraphtextError, Pipeline
+from graphtext import GraphtextError
+from graphtext.model.fitting import Trainer
 from graphtext.training.metrics import score
 
 import toy
@@ -16,8 +17,7 @@ TEXTS = [row.text for row in REST]
 
 
 def fitted(*settings, seed=0, device="cpu"):
-    pipeline = Pipeline(toy.recipe(*settings), device)
-    return pipeline, pipeline.fit(TRAIN, VALIDATION, TEXTS, seed)
+    return toy.train(toy.recipe(*settings), TRAIN, VALIDATION, TEXTS, seed, device)
 
 
 @pytest.mark.dgl
@@ -35,24 +35,24 @@ def fitted(*settings, seed=0, device="cpu"):
     ],
 )
 def test_misl_and_its_ablations_learn(setting):
-    pipeline, _ = fitted(setting, "solver.epochs=40")
-    assert score([row.label for row in REST], pipeline.predict(TEXTS)).accuracy > 0.9
+    predictor, _ = fitted(setting, "solver.epochs=40")
+    assert score([row.label for row in REST], predictor.predict(TEXTS).labels).accuracy > 0.9
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_misl_learns_on_cuda():
-    pipeline, _ = fitted("solver.epochs=40", device="cuda")
-    assert score([row.label for row in REST], pipeline.predict(TEXTS)).accuracy > 0.9
+    predictor, _ = fitted("solver.epochs=40", device="cuda")
+    assert score([row.label for row in REST], predictor.predict(TEXTS).labels).accuracy > 0.9
 
 
 def test_training_stops_early_and_restores_the_best_weights():
-    pipeline, fit = fitted(
+    predictor, fit = fitted(
         "solver={lr: 0.3, epochs: 200, validate_every: 1, patience: 3, monitor: loss}"
     )
     assert fit.history[-1].epoch == fit.best.epoch + 3 < 200
     assert fit.best.validation_loss == min(point.validation_loss for point in fit.history)
-    logits = pipeline.read_texts([row.text for row in VALIDATION]).logits
-    truth = [pipeline.classes.index(row.label) for row in VALIDATION]
+    logits = predictor.predict([row.text for row in VALIDATION]).logits
+    truth = [predictor.target.classes.index(row.label) for row in VALIDATION]
     loss = torch.nn.functional.cross_entropy(logits, torch.tensor(truth)).item()
     assert loss == pytest.approx(fit.best.validation_loss, abs=1e-5)
 
@@ -68,16 +68,16 @@ def test_a_non_finite_loss_stops_the_run():
 
 
 def test_augmented_copies_are_made_only_on_demand():
-    pipeline, _ = fitted("losses={neighborhood: {weight: 0}, sample_invariant: null}")
-    assert pipeline.augmenters == []
+    recipe = toy.recipe("losses={neighborhood: {weight: 0}, sample_invariant: null}")
+    assert Trainer(recipe).augmenters == []
 
 
 def test_a_seed_gives_the_same_model_in_any_process():
-    script = "import test_gradient as t; print(t.fitted()[0].predict_proba(t.TEXTS).tolist())"
+    script = "import test_gradient as t; print(t.toy.chances(t.fitted()[0], t.TEXTS).tolist())"
     path = os.pathsep.join([str(Path(toy.__file__).parent), str(Path(__file__).parent)])
     environment = os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "123"}
     elsewhere = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    here, other_seed = (str(fitted(seed=seed)[0].predict_proba(TEXTS).tolist()) for seed in (0, 1))
+    here, other_seed = (str(toy.chances(fitted(seed=seed)[0], TEXTS).tolist()) for seed in (0, 1))
     assert elsewhere.strip() == here != other_seed
 
 

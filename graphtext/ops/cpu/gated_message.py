@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import entries, kernel, launch
+from graphtext.ops.cpu.compiling import Kernel
+from graphtext.ops.cpu.launch import entries, launch
 from graphtext.ops.cpu.rows import absolute, load, signed, store, total, zeros_like
 from graphtext.ops.cpu.sigmoid import sigmoid
 from graphtext.ops.sparse import Sparse
@@ -57,7 +58,7 @@ def gated_message_backward(
 
 @cache
 def _forward(width: int, double: bool) -> Any:
-    @kernel
+    @Kernel
     def forward(  # type: ignore[no-untyped-def]
         shares, indptr, indices, scales, h, alpha, beta, gates, out
     ):
@@ -83,7 +84,7 @@ def _forward(width: int, double: bool) -> Any:
 
 @cache
 def _backward(width: int) -> Any:
-    @kernel
+    @Kernel
     def backward(  # type: ignore[no-untyped-def]
         shares, indptr, indices, scales, h, alpha, beta, gates, grad, d_scales, d_h, d_alpha, d_beta
     ):

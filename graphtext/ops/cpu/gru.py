@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numpy import float32 as f32
 
-from graphtext.ops.cpu.launch import inline, kernel
+from graphtext.ops.cpu.compiling import Kernel, inline
 from graphtext.ops.cpu.sigmoid import sigmoid
 
 _ONE, _TWO = f32(1), f32(2)
@@ -63,12 +63,12 @@ def _add_product(v: Any, matrix: Any, total: Any, rows: int, columns: int) -> No
 
 @cache
 def cell(width: int) -> tuple[Any, Any]:
-    @kernel
+    @Kernel
     def forward(x: Any, u: Any, h: Any, out: Any, kept: Any) -> None:
         for i in numba.prange(len(h)):
             _step(x[i], u[i], h[i], out[i], kept[i], width)
 
-    @kernel
+    @Kernel
     def backward(grad: Any, h: Any, kept: Any, d_x: Any, d_u: Any, d_h: Any) -> None:
         for i in numba.prange(len(h)):
             _step_back(grad[i], h[i], kept[i], d_x[i], d_u[i], d_h[i], width)
@@ -80,7 +80,7 @@ def cell(width: int) -> tuple[Any, Any]:
 def scan(width: int) -> tuple[Any, Any]:
     """Along each text and back. Arrays are [tokens, 2 directions, ...]; `before` is each h."""
 
-    @kernel
+    @Kernel
     def forward(  # type: ignore[no-untyped-def]
         shares, indptr, tokens, x, weights, biases, out, before, kept
     ):
@@ -102,7 +102,7 @@ def scan(width: int) -> tuple[Any, Any]:
                         _add_product(before[t, way], weights[way], u, width, 3 * width)
                         _step(x[t, way], u, before[t, way], out[t, way], kept[t, way], width)
 
-    @kernel
+    @Kernel
     def backward(  # type: ignore[no-untyped-def]
         shares, indptr, tokens, grad, weights, before, kept, d_x, d_u
     ):

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import inline, kernel, run
+from graphtext.ops.cpu.compiling import Kernel, inline
+from graphtext.ops.cpu.launch import run
 from graphtext.ops.cpu.rows import load, store, zeros_like
 
 _PANEL = 32  # columns
@@ -37,7 +38,7 @@ def matmul(left: Tensor, right: Tensor, bias: Tensor | None) -> Tensor:
     return out.view(-1, rows, columns).sum(dim=0) if parts[2] > 1 else out
 
 
-@kernel
+@Kernel
 def _matmul(sizes, parts, a_strides, b_strides, bias, a, b, out):  # type: ignore[no-untyped-def]
     rows, columns, depth = sizes
     for thread in numba.prange(parts[0] * parts[1] * parts[2]):

@@ -18,17 +18,17 @@ from numba.extending import intrinsic, models, overload, register_model
 _FLAGS = ("reassoc", "contract")
 
 
-class Row(types.Type):  # type: ignore[misc]
+class Register(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, width: int) -> None:
         self.dtype, self.width = dtype, width
         # LLVM takes a vector apart, number by number, unless its size is a power of two.
         self.sizes = [16] * (width // 16) + [size for size in (8, 4, 2, 1) if width & size]
-        super().__init__(f"Row({dtype}, {width})")
+        super().__init__(f"Register({dtype}, {width})")
 
 
-@register_model(Row)
-class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, row: Row) -> None:
+@register_model(Register)
+class _RegisterModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, row: Register) -> None:
         number = manager.lookup(row.dtype).get_value_type()
         vectors = [ir.VectorType(number, size) for size in row.sizes]
         super().__init__(manager, row, ir.LiteralStructType(vectors))
@@ -37,7 +37,7 @@ class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
 @intrinsic(prefer_literal=True)
 def load(_: Any, matrix: Any, i: Any, width: Any) -> Any:
     """Row i of a contiguous matrix, or a vector from place i on. The width is a constant."""
-    row = Row(matrix.dtype, width.literal_value)
+    row = Register(matrix.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         addresses = _addresses(context, builder, signature, values, row)
@@ -71,13 +71,13 @@ def total(_: Any, row: Any) -> Any:
 
 def _elementwise(instruction: Callable[..., Any], *operands: Any) -> Any:
     """The signature and the code of `instruction(builder, *vectors)`, applied along rows."""
-    row = next(each for each in operands if isinstance(each, Row))
+    row = next(each for each in operands if isinstance(each, Register))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pieces = zip(*(_vectors(builder, value, row) for value in values), strict=True)
         return _join(builder, (instruction(builder, *vectors) for vectors in pieces))
 
-    return row(*(row if isinstance(each, Row) else row.dtype for each in operands)), emit
+    return row(*(row if isinstance(each, Register) else row.dtype for each in operands)), emit
 
 
 @intrinsic
@@ -110,12 +110,14 @@ def _define(function: Callable[..., Any], name: str) -> None:
 
     @overload(function, jit_options={"forceinline": True})
     def _(left, right):  # type: ignore[no-untyped-def]
-        if isinstance(left, Row) or isinstance(right, Row):
+        if isinstance(left, Register) or isinstance(right, Register):
             return lambda left, right: apply(left, right)
         return None
 
 
-def _addresses(context: Any, builder: Any, signature: Any, values: Any, row: Row) -> Iterator[Any]:
+def _addresses(
+    context: Any, builder: Any, signature: Any, values: Any, row: Register
+) -> Iterator[Any]:
     data, i = context.make_array(signature.args[0])(context, builder, values[0]).data, values[1]
     first = builder.gep(
         data, [builder.mul(i, i.type(row.width if signature.args[0].ndim > 1 else 1))]
@@ -125,7 +127,7 @@ def _addresses(context: Any, builder: Any, signature: Any, values: Any, row: Row
         yield builder.bitcast(builder.gep(first, [i.type(start)]), vector.as_pointer())
 
 
-def _vectors(builder: Any, value: Any, row: Row) -> Iterator[Any]:
+def _vectors(builder: Any, value: Any, row: Register) -> Iterator[Any]:
     """The pieces of a row, or of a number that is repeated along one."""
     for number, size in enumerate(row.sizes):
         if isinstance(value.type, ir.LiteralStructType):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import float32 as f32
 
-from graphtext.ops.cpu.launch import inline
+from graphtext.ops.cpu.compiling import inline
 
 
 @inline

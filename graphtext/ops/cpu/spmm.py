@@ -6,7 +6,8 @@ import numba
 import numpy as np
 from torch import Tensor
 
-from graphtext.ops.cpu.launch import entries, kernel, launch
+from graphtext.ops.cpu.compiling import Kernel
+from graphtext.ops.cpu.launch import entries, launch
 from graphtext.ops.cpu.rows import load, store, zeros_like
 from graphtext.ops.sparse import Sparse
 
@@ -25,7 +26,7 @@ def sddmm(matrix: Sparse, left: Tensor, right: Tensor) -> Tensor:
     return out
 
 
-@kernel
+@Kernel
 def _spmm(shares, indptr, indices, values, width, x, out):  # type: ignore[no-untyped-def]
     """A row is summed in registers, in slices of 128 columns, then of 16, then one by one."""
     wide, narrow = width - width % 128, width - width % 16
@@ -48,7 +49,7 @@ def _spmm(shares, indptr, indices, values, width, x, out):  # type: ignore[no-un
                 out[i * width + k] = one
 
 
-@kernel
+@Kernel
 def _sddmm(shares: Any, indptr: Any, indices: Any, left: Any, right: Any, out: Any) -> None:
     for thread in numba.prange(len(shares) - 1):
         for i in range(shares[thread], shares[thread + 1]):

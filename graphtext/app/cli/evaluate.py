@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from graphtext.app.cli import options
+
+if TYPE_CHECKING:
+    from graphtext.data.tables import Options
+    from graphtext.data.tables.examples import Columns
+    from graphtext.data.tables.labels import LabelRules
+
+
+@click.command()
+@click.argument("model", type=Path)
+@click.argument("file", type=Path)
+@options.labels
+@click.option("--json", "as_json", is_flag=True, help="Print only the four scores, as fractions.")
+@options.reading
+@options.device
+@options.plugins
+def evaluate(
+    model: Path,
+    file: Path,
+    columns: "Columns",
+    rules: "LabelRules",
+    as_json: bool,
+    reading: "Options",
+    device: str | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """Score MODEL on the labelled rows of FILE that it was not trained on."""
+    from graphtext.app.sheets.labelled import open_labelled
+    from graphtext.app.sheets.scoring import score_examples
+    from graphtext.core.plugins import load_plugins
+    from graphtext.model.predictor import Predictor
+    from graphtext.studies.report import scores
+
+    load_plugins(plugins)
+    predictor = Predictor.load(model, device)
+    with open_labelled(predictor, file, reading, columns, rules) as (_, examples):
+        evaluation = score_examples(predictor, examples)
+    if as_json:
+        click.echo(evaluation.scores.model_dump_json())
+    else:
+        scores.show_evaluation(evaluation, f"{file.name}: scores in percent")

@@ -1,0 +1,31 @@
+"""People correct labels in the files that `predict` writes, so an edited one is kept."""
+
+from contextlib import suppress
+from itertools import count, filterfalse
+from pathlib import Path
+
+from graphtext.core import progress
+from graphtext.core.resources.cache import cache_folder, writable_path
+from graphtext.core.resources.files import digest, file_digest
+
+
+def keep_edits(path: Path, successor: Path) -> None:
+    """Move a file aside, unless it is our own unedited output, and remember its successor as ours.
+
+    A rename takes no space and cannot be cut short, so a backup is always whole.
+    """
+    record = f"outputs/{digest(str(path.resolve()))[:32]}"
+    ours, next_digest = b"", file_digest(successor)
+    with suppress(OSError):
+        ours = (cache_folder() / record).read_bytes()
+    is_in_the_way = path.is_file() and path.stat().st_size
+    if is_in_the_way and file_digest(path) not in (ours.decode(errors="replace"), next_digest):
+        backup = path.rename(_free_name(path))
+        progress.warn(f"The earlier {path.name} may hold your work, so it is kept as {backup}")
+    with suppress(OSError):  # Without the record, the next run keeps a backup that it need not.
+        writable_path(record).write_text(next_digest)
+
+
+def _free_name(path: Path) -> Path:
+    names = (path.with_name(f"backup-{number}-{path.name}") for number in count(1))
+    return next(filterfalse(Path.exists, names))

@@ -1,0 +1,19 @@
+"""Read a table's texts a chunk at a time."""
+
+from collections.abc import Iterator, Sequence
+
+from graphtext.core import progress
+from graphtext.data.chunks import chunks
+from graphtext.data.tables import Row, Table, text_of
+
+
+def table_chunks(
+    table: Table, columns: Sequence[int], readings: int = 1
+) -> Iterator[tuple[list[Row], list[str]]]:
+    """Yield rows and their texts, under a progress bar. More `readings` make smaller chunks."""
+    pairs = ((row, text_of(table, row, columns)) for row in table.rows())
+    # Counting reads the whole file, so a malformed row is refused before anything is written.
+    with progress.task("Labelling", sum(1 for _ in table.rows())) as advance:
+        for chunk in chunks(pairs, lambda pair: readings * len(pair[1])):
+            yield [row for row, _ in chunk], [text for _, text in chunk]
+            advance(len(chunk))

@@ -1,0 +1,99 @@
+"""Where each built-in part is defined, so that a command imports only the parts that it uses."""
+
+DATASETS = "policy_sample ohsumed ohsumed_titles mr 20ng tagmynews snippets congress_bills"
+
+MODULES: dict[str, dict[str, str]] = {
+    "dataset": {
+        **dict.fromkeys(DATASETS.split(), "data.named"),
+        "r8": "data.reuters",
+        "r52": "data.reuters",
+    },
+    "split": {
+        "per_class": "data.splits",
+        "proportional": "data.splits",
+        "standard": "data.splits",
+        "labelled_share": "data.splits",
+    },
+    "annotator": {
+        "spacy": "text.spacy_annotator",
+        "stanza": "text.stanza_annotator",
+        "tokeniser": "text.tokeniser",
+    },
+    "vectors": {
+        "file": "text.glove",
+        "glove": "text.glove",
+        "spacy": "text.vectors",
+        "transe": "text.transe",
+    },
+    "linker": {
+        "mentions": "text.linkers",
+        "nell": "text.linkers",
+        "tagme": "text.tagme",
+    },
+    "augmenter": {
+        "back_translation": "text.back_translation",
+        "deletion": "text.augmenters",
+        "synonyms": "text.synonyms",
+        "wordnet": "text.wordnet",
+    },
+    "builder": {
+        "bag_of_words": "graphs.corpus.words",
+        "entities": "graphs.corpus.entities",
+        "heterograph": "graphs.corpus.heterograph",
+        "tags": "graphs.corpus.tags",
+        "word_texts": "graphs.corpus.word_texts",
+        "words": "graphs.corpus.words",
+        "tokens": "graphs.tokens.builder",
+        "predictive_embedding": "graphs.documents.pte",
+        "sentences": "graphs.documents.sentences",
+        "topics": "graphs.documents.topics",
+    },
+    "edges": {
+        "cooccurrence": "graphs.tokens.cooccurrence",
+        "semantic": "graphs.tokens.semantic",
+        "semantic_encoder": "graphs.tokens.semantic",
+        "semantic_lstm": "training.semantic_lstm",
+        "syntax": "graphs.tokens.syntax",
+    },
+    "encoder": {
+        "document_graph": "nn.encoders.document_graph",
+        "gat": "nn.encoders.gat",
+        "gated": "nn.encoders.gated",
+        "gcn": "nn.encoders.gcn",
+        "gru_propagation": "nn.encoders.ggnn",
+        "lstm": "nn.encoders.lstm",
+        "projection": "nn.encoders.projection",
+        "relational": "nn.encoders.relational",
+        "sage": "nn.encoders.sage",
+        "term_vectors": "nn.encoders.embedding",
+        "transformer": "nn.encoders.transformer",
+    },
+    "fusion": {
+        "average": "nn.fusions.elementwise",
+        "bigru": "nn.fusions.bigru",
+        "concat": "nn.fusions.elementwise",
+        "sum": "nn.fusions.elementwise",
+        "weighted": "nn.fusions.elementwise",
+    },
+    "readout": {
+        "attention": "nn.readouts.attention",
+        "mean": "nn.readouts.pooling",
+        "tfidf": "nn.readouts.pooling",
+        "two_convolutions": "nn.readouts.convolution",
+        "unit_tfidf": "nn.readouts.pooling",
+    },
+    "loss": {
+        "cross_entropy": "nn.losses.cross_entropy",
+        "hard_aware": "nn.losses.hard_aware",
+        "neighborhood": "nn.losses.neighborhood",
+        "sample_invariant": "nn.losses.sample_invariant",
+    },
+    "solver": {
+        "gradient": "training.gradient",
+        "linear": "training.linear",
+    },
+}
+"""By kind and name, the module within the package whose import registers the part."""
+
+REPLACEABLE = {"gat", "sage", "relational"}
+"""These wrap stock `dgl.nn` layers, as plugins often do, so a plugin may take their names."""

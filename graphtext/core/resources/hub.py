@@ -1,0 +1,108 @@
+"""Hugging Face models, pinned to a commit, and loaded without a request once they are cached."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from graphtext.core.errors import GraphtextError
+from graphtext.core.resources.cache import cache_folder, writable_path
+from graphtext.core.resources.files import digest, file_digest
+
+T = TypeVar("T")
+
+COMMIT = re.compile(r"[0-9a-f]{40}")
+
+
+class HubModel:
+    """A folder, a name, or `name@revision`. It is loaded only when it is needed."""
+
+    architecture = "AutoModel"
+
+    def __init__(self, reference: str) -> None:
+        self.name, _, self._revision = (
+            (reference, "", "") if Path(reference).is_dir() else reference.partition("@")
+        )
+
+    @cached_property
+    def version(self) -> str:
+        """A folder's digest, or the revision's commit. A branch stays where it was downloaded."""
+        if Path(self.name).is_dir():
+            return file_digest(Path(self.name))
+        if COMMIT.fullmatch(self._revision):
+            return self._revision
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        revision = self._revision or None
+        with self._explaining_failure():
+            config = try_to_load_from_cache(self.name, "config.json", revision=revision)
+            if not isinstance(config, str):
+                config = hf_hub_download(self.name, "config.json", revision=revision)
+        return Path(config).parent.name
+
+    @cached_property
+    def loaded(self) -> tuple[Any, Any]:
+        """The tokeniser and the model."""
+        import transformers
+
+        def load(name: str, **options: Any) -> tuple[Any, Any]:
+            tokeniser = transformers.AutoTokenizer.from_pretrained(name, **options)
+            model = getattr(transformers, self.architecture).from_pretrained(name, **options)
+            return tokeniser, model
+
+        return self.load(load)
+
+    def load(self, loader: Callable[..., T]) -> T:
+        """Call a library's loader on the cached files or, failing that, on the hub's."""
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        # Loading draws random numbers, and a cold cache must not shift a run's seed.
+        with self._explaining_failure(), torch.random.fork_rng(devices=[]):
+            # Given a name, the libraries make requests even with `local_files_only`.
+            if folder := self._local_folder():
+                with suppress(OSError, ValueError, TypeError):  # A download may have broken off.
+                    return loader(str(folder))
+            loaded = loader(self.name, revision=self.version)
+        with suppress(OSError):
+            writable_path(self._receipt).touch()
+        return loaded
+
+    def optional_files(self) -> list[str]:
+        """Name the files whose absence the loader takes for a choice of its defaults."""
+        return ["tokenizer_config.json", "tokenizer.json"]
+
+    def cached_file(self, name: str) -> object:
+        """Give a file's path, a mark that the hub lacks it, or None if it was never asked for."""
+        from huggingface_hub import try_to_load_from_cache
+
+        return try_to_load_from_cache(self.name, name, revision=self.version)
+
+    @property
+    def _receipt(self) -> str:
+        """Marks a finished download, since some mirrors leave no mark of the files they lack."""
+        return f"digests/{digest(self.name, self.version, type(self).__name__)}"
+
+    def _local_folder(self) -> Path | None:
+        if Path(self.name).is_dir():
+            return Path(self.name)
+        if not isinstance(config := self.cached_file("config.json"), str):
+            return None
+        is_finished = all(map(self.cached_file, self.optional_files()))
+        with suppress(OSError):
+            is_finished = is_finished or (cache_folder() / self._receipt).exists()
+        return Path(config).parent if is_finished else None
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            raise GraphtextError(
+                f"Could not load the model {self.name}: {str(error).splitlines()[0]}\n"
+                f"Check https://huggingface.co/{self.name}, or give a folder that holds the model."
+            ) from error

@@ -1,0 +1,32 @@
+"""Users' files: read as they were saved, and written back with more columns."""
+
+from graphtext.data.tables.columns import (
+    ColumnUnclearError,
+    columns_named,
+    computed,
+    label_column,
+    named_column,
+    text_columns,
+    text_of,
+)
+from graphtext.data.tables.reading import open_table
+from graphtext.data.tables.table import Added, Answers, Options, Row, Table
+from graphtext.data.tables.writing import check_output, write_table
+
+__all__ = [
+    "Added",
+    "Answers",
+    "ColumnUnclearError",
+    "Options",
+    "Row",
+    "Table",
+    "check_output",
+    "columns_named",
+    "computed",
+    "label_column",
+    "named_column",
+    "open_table",
+    "text_columns",
+    "text_of",
+    "write_table",
+]

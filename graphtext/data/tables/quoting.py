@@ -1,0 +1,61 @@
+"""What quotation marks in a delimited file say: R's missing values, and rows merged by a stray."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+_BARE_IN_R = re.compile(r"NA|NaN|TRUE|FALSE|-?Inf|[\d\W_]*(e[-+]?\d+)?")
+
+
+class Record(NamedTuple):
+    number: int
+    cells: list[str]
+    source: str
+    """Its lines as they are in the file."""
+
+    def quoted(self) -> Iterator[bool]:
+        """Say of each cell whether it stood in quotation marks."""
+        place = 0
+        for cell in self.cells:
+            is_quoted = self.source.startswith('"', place)
+            yield is_quoted
+            place += len(cell) + 1 + is_quoted * (2 + cell.count('"'))
+
+
+def quotes_every_string(records: Iterable[Record]) -> bool:
+    """Say whether all strings are quoted, as R writes them. A bare NA is then a missing value."""
+    cells = [pair for each in records for pair in zip(each.cells, each.quoted(), strict=True)]
+    all_quoted = all(quoted or _BARE_IN_R.fullmatch(cell) for cell, quoted in cells)
+    return all_quoted and any(quoted and re.fullmatch(r"[\w .-]+", cell) for cell, quoted in cells)
+
+
+def first_merged(records: Iterable[Record], sample: Sequence[Record], delimiter: str) -> int | None:
+    """Find a record in which a stray quotation mark seems to have swallowed other rows.
+
+    Its inner lines end as the file's rows do, and look like rows: they have tabs, or they have the
+    width of a row and a value that one of the columns has elsewhere.
+    """
+    short_values = defaultdict[int, set[str]](set)
+    for record in sample:
+        for column, cell in enumerate(record.cells):
+            if cell.strip() and len(cell) < 50:
+                short_values[column].add(cell)
+    ending = "\r\n" if sample and sample[0].source.endswith("\r\n") else "\n"
+    for record in records:
+        lines = record.source.rstrip("\r\n").split(ending)
+        if len(lines) == 1:
+            continue
+        rows = [line.split(delimiter) for line in lines]
+        if delimiter == "\t":
+            has_tab = any("\t" in cell and ending in cell for cell in record.cells)
+            if has_tab and max(map(len, rows)) == len(record.cells):
+                return record.number
+        elif all(len(row) == len(record.cells) > 1 for row in rows):
+            spanning = next(n for n, cell in enumerate(record.cells) if ending in cell)
+            # The cells before it come from the first line, and those after it from the last.
+            inside = [(n, cell) for row in rows[:-1] for n, cell in enumerate(row) if n > spanning]
+            inside += [(n, cell) for row in rows[1:] for n, cell in enumerate(row) if n < spanning]
+            if any(cell in short_values[column] for column, cell in inside):
+                return record.number
+    return None

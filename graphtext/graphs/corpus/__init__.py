@@ -1,0 +1,1 @@
+"""Graphs over the terms of a whole corpus, which its documents share."""

@@ -1,0 +1,1 @@
+"""Views that give each document one vector, and have no edges."""

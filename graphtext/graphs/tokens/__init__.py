@@ -1,0 +1,1 @@
+"""A graph for each text, whose nodes are its tokens."""

@@ -1,0 +1,1 @@
+"""A recipe brought to life: fitting, the predictor, saving, and how far to trust it."""

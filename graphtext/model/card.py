@@ -1,0 +1,69 @@
+"""What a trained model says about itself. docs/results.md describes each field."""
+
+from collections import Counter
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Self
+
+from pydantic import BaseModel
+
+from graphtext.core.origins import is_plugin, origin
+from graphtext.model.recipe import Recipe
+from graphtext.model.recipe.spec import specs_in
+from graphtext.text.language import ENGLISH
+from graphtext.training import Checkpoint, Fit, Task
+from graphtext.training.metrics import Evaluation
+
+
+class Data(BaseModel):
+    source: str | None = None
+    text_columns: list[str] = []
+    label_column: str | None = None
+    labelled: dict[str, int]
+    unlabelled: int
+
+
+class Card(BaseModel):
+    graphtext: str
+    language: str
+    data: Data
+    missing_labels: list[str] = []
+    """Values that the user has said mean no label."""
+    estimated_by: str
+    estimate: Evaluation
+    expected_accuracy: float | None = None
+    """On texts like the unlabelled ones, if there were enough of those."""
+    learned: dict[str, float]
+    resources: dict[str, str]
+    history: list[Checkpoint] = []
+    plugins: dict[str, str] = {}
+    """The origin of each part that is not built in, by its kind and name."""
+
+    @classmethod
+    def of(
+        cls,
+        recipe: Recipe,
+        task: Task,
+        fit: Fit,
+        learned: dict[str, float],
+        resources: dict[str, str],
+    ) -> Self:
+        held_out, counts = fit.held_out, Counter([*task.train_labels, *task.validation_labels])
+        specs = [spec for spec in specs_in(replace(recipe, data=None)) if is_plugin(spec.part)]
+        return cls(
+            graphtext=version("graphtext"),
+            language=recipe.text.language or ENGLISH,
+            data=Data(
+                source=recipe.data.dataset.name if recipe.data else None,
+                labelled={
+                    str(label): counts[place] for place, label in enumerate(task.target.classes)
+                },
+                unlabelled=len(task.documents) - counts.total(),
+            ),
+            estimated_by=held_out.method,
+            estimate=task.target.evaluate(held_out.labels, held_out.logits),
+            learned=learned | {f"solver.{key}": value for key, value in fit.settings.items()},
+            resources=resources,
+            history=fit.history,
+            plugins={f"{spec.part.kind} {spec.name}": origin(spec.part) for spec in specs},
+        )

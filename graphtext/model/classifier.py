@@ -1,0 +1,193 @@
+"""The Python API: a scikit-learn estimator over raw strings."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, check_random_state
+
+from graphtext.core.errors import GraphtextError, unknown
+from graphtext.data.arguments import paired, strings
+from graphtext.data.labels import ClassFinder, merge_spellings, placeholders, without
+from graphtext.model.card import Card
+from graphtext.model.inspection import text_graph
+from graphtext.model.learning import Learner, Method
+from graphtext.model.predictions import Prediction, Predictions
+from graphtext.model.predictor import Predictor
+from graphtext.model.trust import explanation
+from graphtext.model.trust.review import Review, review
+from graphtext.model.trust.shares import ClassShare, Tally
+
+
+class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns from a few labelled texts and any number of unlabelled ones.
+
+    `recipe` is a path or a bundled recipe's name, and `settings` are `KEY=VALUE` changes to it.
+    `language` is an ISO 639 code, and is detected by default. `device` is CUDA if there is one.
+    With `labels_as_typed`, `?` is a class like any other, and `Tax` and `tax` are two.
+    """
+
+    _learner: Learner | None = None
+
+    def __init__(
+        self,
+        recipe: str | Path = "default",
+        *,
+        language: str | None = None,
+        settings: Sequence[str] = (),
+        device: str | None = None,
+        labels_as_typed: bool = False,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.recipe, self.language, self.settings = recipe, language, settings
+        self.device, self.labels_as_typed, self.random_state = device, labels_as_typed, random_state
+
+    def fit(
+        self, X: Iterable[str], y: Iterable[Any], unlabelled: Iterable[str] | None = None
+    ) -> Self:
+        """Learn from texts and their labels. None, NaN or an empty string marks no label."""
+        texts, labels = paired(X, y)
+        method = Method(self.recipe, self.settings, self.language, self.device, self._seed())
+        learner = Learner(method, texts, strings(() if unlabelled is None else unlabelled))
+        self.predictor_ = learner.fit(self._cleaned(labels))
+        self._learner = learner
+        return self
+
+    def refit(self, y: Iterable[Any]) -> Self:
+        """Learn from new labels for the texts of `fit`, and keep all that needs no labels."""
+        if self._learner is None:
+            raise GraphtextError("refit needs the texts of an earlier fit. Call fit.")
+        _, labels = paired(self._learner.texts, y)
+        self.predictor_ = self._learner.fit(self._cleaned(labels))
+        return self
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        classes = self.predictor_.target.classes
+        return np.array(classes, object if isinstance(classes[0], str) else None)
+
+    @property
+    def card_(self) -> Card:
+        """What the model was trained on, and its estimated scores."""
+        return self.predictor_.card
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:
+        """Give the likeliest class of each text, or None for a blank one."""
+        labels = self._predict(X).labels
+        return np.array(labels, object if None in labels else self.classes_.dtype)
+
+    def predict_proba(self, X: Iterable[str]) -> NDArray[np.float32]:
+        """Give [texts, classes] in the order of `classes_`. A blank text's are all equal."""
+        return self._predict(X).probabilities.numpy()
+
+    def score(
+        self, X: Iterable[str], y: Iterable[Any], sample_weight: Iterable[float] | None = None
+    ) -> float:
+        """Give the accuracy on the rows that have a text and a label."""
+        texts, labels = self._labelled(X, y)
+        rows = [n for n, label in enumerate(labels) if label is not None]
+        if not rows:
+            raise GraphtextError(
+                "No row has both a text and a label, so there is nothing to score."
+            )
+        predicted = self._predict(texts[n] for n in rows).labels
+        right = [label == labels[n] for n, label in zip(rows, predicted, strict=True)]
+        weights = None if sample_weight is None else np.fromiter(sample_weight, float)[rows]
+        return float(np.average(right, weights=weights))
+
+    def transform(self, X: Iterable[str]) -> NDArray[np.float32]:
+        """Give each text's vector, [texts, width], at length 1."""
+        return self._predict(X).vectors.numpy()
+
+    def graph(self, texts: Iterable[str]) -> Any:
+        """Give the DGL heterograph of the texts, their terms and tokens, and the edges of those."""
+        return text_graph(self._fitted(), strings(texts)).to_dgl()
+
+    def needs_review(self, texts: Iterable[str], accuracy: float = 0.9) -> Sequence[str | None]:
+        """Give "unsure", "unfamiliar" or None for each text. Those with None reach `accuracy`."""
+        return self._fitted().predict(strings(texts), accuracy).needs_review
+
+    def explain(self, texts: Iterable[str], words: int = 5, examples: int = 3) -> list[Prediction]:
+        """Find the words that drove each label, and the nearest texts by their place in `fit`."""
+        request = explanation.Request(words, examples)
+        return list(self._fitted().predict(strings(texts), explain=request).rows())
+
+    def review(
+        self,
+        texts: Iterable[str],
+        labels: Iterable[Any],
+        count: int = 100,
+        suspects: int | None = None,
+        confirmed: Iterable[int] = (),
+    ) -> Review:
+        """Find the `count` texts most worth labelling, and the labels that are probably wrong."""
+        texts, labels = self._labelled(texts, labels)
+        return review(self._fitted(), texts, labels, count, suspects, set(confirmed))
+
+    def class_shares(
+        self, texts: Iterable[str], labels: Iterable[Any] | None = None
+    ) -> list[ClassShare]:
+        """Estimate each class's share, with an interval. Texts without `labels` are predicted."""
+        predictor, texts = self._fitted(), strings(texts)
+        texts, labels = self._labelled(texts, [None] * len(texts) if labels is None else labels)
+        classes = predictor.target.classes
+        if strange := set(labels) - {None, *classes}:
+            raise GraphtextError(unknown("class", min(strange, key=str), map(str, classes)))
+        unlabelled = [text for text, label in zip(texts, labels, strict=True) if label is None]
+        tally = Tally(predictor.target, predictor.evidence)
+        tally.add_labelled(predictor.target.encode(each for each in labels if each is not None))
+        tally.add(predictor.predict(list(filter(str.strip, unlabelled))).logits)
+        return tally.shares()
+
+    def save(self, folder: Path | str) -> None:
+        """Write the model. An earlier one in the folder is replaced; anything else is refused."""
+        self._fitted().save(folder)
+
+    @classmethod
+    def load(cls, folder: Path | str, device: str | None = None) -> Self:
+        """Open a model that `save`, `graphtext train` or `graphtext run` has written."""
+        classifier = cls(Path(folder, "recipe.yaml"), device=device)
+        classifier.predictor_ = Predictor.load(folder, device)
+        return classifier
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _fitted(self) -> Predictor:
+        check_is_fitted(self)
+        return self.predictor_
+
+    def _predict(self, texts: Iterable[str]) -> Predictions:
+        return self._fitted().predict(strings(texts))
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _cleaned(self, labels: list[Any]) -> list[Any]:
+        if self.labels_as_typed:
+            return labels
+        return merge_spellings(without(labels, placeholders(set(labels))))
+
+    def _labelled(self, texts: Iterable[str], labels: Iterable[Any]) -> tuple[list[str], list[Any]]:
+        """Pair texts with labels as the model's classes spell them. A blank text has no label."""
+        texts, labels = paired(texts, labels)
+        classes = self._fitted().target.classes
+        find, is_missing = ClassFinder(classes), ClassFinder(self.card_.missing_labels)
+        codes = {label: find(label) for label in set(labels) - {None}}
+        spelt = {label: classes[code] for label, code in codes.items() if code is not None}
+        others = [label for label in codes if label not in spelt]
+        missing = {label for label in others if is_missing(label) is not None}
+        missing |= set() if self.labels_as_typed else placeholders([*others, *classes]) - {*classes}
+        return texts, [
+            spelt.get(label, label) if text.strip() and label not in missing else None
+            for text, label in zip(texts, labels, strict=True)
+        ]

@@ -1,0 +1,202 @@
+"""Fit a recipe in two stages: what needs no labels, and then what does."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.resources import memo
+from graphtext.data import Example
+from graphtext.data.splits import stable_sample
+from graphtext.data.texts import normalise
+from graphtext.graphs import Corpus
+from graphtext.graphs.builder import WithheldLabels
+from graphtext.model.assembly import assemble, assemble_tree, device_for
+from graphtext.model.card import Card
+from graphtext.model.featuriser import Featuriser
+from graphtext.model.folding import FoldedModel
+from graphtext.model.pinning import pinned
+from graphtext.model.predictor import Predictor
+from graphtext.model.recipe import Recipe
+from graphtext.model.recipe.spec import plain, plugin_digests, specs_in
+from graphtext.model.trust.evidence import Evidence
+from graphtext.nn import Branch, Encoder, Model, Objective
+from graphtext.ops.threads import exclusive
+from graphtext.text import Document
+from graphtext.training import Fit, Inputs, Task
+from graphtext.training.seeding import seeded
+from graphtext.training.target import Target
+
+MAX_STORED = 20_000
+"""Texts that an encoder may store. What it keeps, and searches, therefore stays bounded."""
+
+
+@dataclass(frozen=True)
+class FittedCorpus:
+    """All that needs no labels. Any number of fits may share it, and none changes it."""
+
+    documents: Sequence[Document]
+    featuriser: Featuriser
+    pending: Sequence[str]
+    """The builders that learn from labels, and so are not fitted yet."""
+    tree: Branch | None
+    """The model's tree, if its encoders store the corpus."""
+    seed: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a solver is given."""
+
+    featuriser: Featuriser
+    model: Model
+    objective: Objective
+    task: Task
+
+
+class Trainer:
+    """Builds a recipe's parts, and fits them. With no `device`, it takes CUDA if it can."""
+
+    def __init__(self, recipe: Recipe, device: str | None = None) -> None:
+        self.recipe, self.device = recipe, device_for(recipe, device)
+        self.featuriser = featuriser = Featuriser(recipe.architecture)
+        self.augmenters = [
+            spec.build(vectors=featuriser.vectors, annotate=featuriser.annotate)
+            for spec in recipe.augmenters.values()
+            if recipe.augmented_losses
+        ]
+        self.solver = recipe.solver.build()
+        featuriser.check_language(self.augmenters)
+
+    def resources(self) -> dict[str, str]:
+        """Fetch what the parts read from outside, and name each item with its version."""
+        resources = self.featuriser.resources()
+        for augmenter in self.augmenters:
+            resources |= augmenter.resources()
+        return resources
+
+    def fit_corpus(
+        self, labelled: Sequence[str], unlabelled: Sequence[str] = (), seed: int = 0
+    ) -> FittedCorpus:
+        """Run the first stage: annotate, build graphs and features, and store neighbours."""
+        most = self.solver.max_unlabelled
+        if most is not None and len(unlabelled) > most:
+            progress.note(f"Sampling {most:,} of {len(unlabelled):,} unlabelled texts")
+            unlabelled = [unlabelled[row] for row in stable_sample(unlabelled, most, seed)]
+        builders = self.featuriser.builders
+        # A solver that cross-validates shows the labels to no builder.
+        pending = [n for n in builders if builders[n].reads_labels and self.solver.needs_validation]
+        with self._stage(seed):
+            documents = self.featuriser.annotate([*labelled, *unlabelled])
+            corpus = Corpus(documents, WithheldLabels(len(labelled)), self.device)
+            featuriser = self.featuriser.fitted([n for n in builders if n not in pending], corpus)
+            tree = None if pending else self._stored_tree(featuriser, documents)
+        return FittedCorpus(documents, featuriser, pending, tree, seed)
+
+    def fit_labels(
+        self,
+        corpus: FittedCorpus,
+        train: Sequence[Example],
+        validation: Sequence[Example] = (),
+        rows: Sequence[int] | None = None,
+        snapshot: Path | None = None,
+    ) -> tuple[Predictor, Fit]:
+        """Run the second stage: train, select and calibrate.
+
+        `rows` are the numbers by which explanations name the labelled texts. An interrupted call
+        resumes if it is repeated with the same `snapshot` file.
+        """
+        with self._stage(corpus.seed):
+            problem = self.pose(corpus, train, validation)
+            featuriser, model, task = problem.featuriser, problem.model, problem.task
+            fit = self.solver.fit(model, problem.objective, replace(task, snapshot=snapshot))
+            with progress.task("Calibrating"), progress.no_tasks():
+                read = FoldedModel(model, featuriser.builders, self.device)
+                evidence, accuracy = Evidence.gather(fit.held_out, task, read, rows)
+        card = Card.of(self.recipe, task, fit, model.tree.findings(), featuriser.resources())
+        card.expected_accuracy = accuracy
+        recipe = pinned(plain(replace(self.recipe, data=None)), self.resources())
+        return Predictor(recipe, featuriser, model, task.target, evidence, card, self.device), fit
+
+    def pose(
+        self, corpus: FittedCorpus, train: Sequence[Example], validation: Sequence[Example]
+    ) -> Problem:
+        """Fit the builders that read labels, and assemble an untrained model with its task."""
+        labelled = [*train, *validation]
+        documents = self._labelled_first(corpus.documents, [each.text for each in labelled])
+        target = Target.of(each.label for each in labelled)
+        codes = target.encode(each.label for each in labelled)
+        train_codes, validation_codes = codes[: len(train)], codes[len(train) :]
+        with_labels = Corpus(documents, train_codes, self.device)
+        featuriser = corpus.featuriser.fitted(corpus.pending, with_labels)
+        tree = self._stored_tree(featuriser, documents) if corpus.pending else corpus.tree
+        classes = len(target.classes)
+        model = assemble(self.recipe.architecture, featuriser.builders, classes, tree)
+        losses = [
+            spec.build(in_width=model.tree.width, classes=classes)
+            for spec in self.recipe.losses.values()
+        ]
+        task = Task(
+            target,
+            documents,
+            train_codes,
+            validation_codes,
+            featuriser.builders,
+            self.augmenters,
+            self.device,
+            corpus.seed,
+            class_names=featuriser.annotate([str(c).replace("_", " ") for c in target.classes]),
+        )
+        return Problem(featuriser, model.to(self.device), Objective(losses).to(self.device), task)
+
+    def _labelled_first(self, corpus: Sequence[Document], texts: Sequence[str]) -> list[Document]:
+        """Order the corpus as a task needs it. A labelled text that it lacks joins it."""
+        texts = list(map(normalise, texts))
+        known = {document.text: document for document in corpus}
+        if new := [text for text in texts if text not in known]:
+            known |= zip(new, self.featuriser.annotate(new), strict=True)
+        labelled, unlabelled = Counter(texts), []
+        for document in corpus:
+            labelled[document.text] -= 1
+            if labelled[document.text] < 0:
+                unlabelled.append(document)
+        return [*(known[text] for text in texts), *unlabelled]
+
+    def _stored_tree(self, featuriser: Featuriser, documents: Sequence[Document]) -> Branch | None:
+        """Assemble the tree and let its encoders store the corpus, if any of them does."""
+        storing = [
+            spec.name
+            for spec in specs_in(self.recipe.model)
+            if issubclass(spec.part, Encoder) and spec.part.stores_corpus
+        ]
+        if not storing:
+            return None
+        tree = assemble_tree(self.recipe.model, featuriser.builders).to(self.device).eval()
+        if list(tree.parameters()):
+            raise GraphtextError(
+                f"{storing[0]} stores the corpus's vectors before training, so the layers in its "
+                "model may have no weights to learn."
+            )
+        distinct = list({document.text: row for row, document in enumerate(documents)}.values())
+        rows = np.random.default_rng(0).permutation(distinct)[:MAX_STORED]
+        inputs = Inputs(featuriser.builders, documents, self.device)
+        encoders = [each for each in tree.encoders() if each.stores_corpus]
+        for encoder in progress.track(encoders, "Storing the corpus"):
+            encoder.store(inputs.input_to(tree, encoder, rows))
+        return tree
+
+    @contextmanager
+    def _stage(self, seed: int) -> Iterator[None]:
+        """Work from a seed and through the cache. A failure points to the recipe's plugins."""
+        try:
+            with exclusive(), seeded(seed, self.device), memo.using(memo.Mode.STORE):
+                yield
+        except Exception as error:
+            if own := ", ".join(plugin_digests(self.recipe)):
+                error.add_note(f"graphtext.testing.check may find a fault in a plugin: {own}.")
+            raise

@@ -1,0 +1,99 @@
+"""Learn from a user's texts, some of which have labels: what `train` and `Classifier.fit` do."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.data import Example
+from graphtext.data.labels import check_classes, point_out_slips
+from graphtext.data.splits import hold_out
+from graphtext.data.texts import normalise
+from graphtext.model.fitting import FittedCorpus, Trainer
+from graphtext.model.predictor import Predictor
+from graphtext.model.recipe import FULL, Cookbook, Recipe
+from graphtext.text.language import ENGLISH, detect_language
+
+MULTILINGUAL = "multilingual"
+"""The variant that is used, if a recipe has it, when the texts are not English."""
+
+VALIDATION_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to learn. `Classifier` describes each field."""
+
+    recipe: str | Path = "default"
+    settings: Sequence[str] = ()
+    language: str | None = None
+    device: str | None = None
+    seed: int = 0
+
+
+class Learner:
+    """Fits predictors to labels for one list of texts. What needs no labels is fitted once."""
+
+    def __init__(self, method: Method, texts: Sequence[str], more: Sequence[str] = ()) -> None:
+        """`more` are further texts, which never have labels. Blank texts are ignored."""
+        self._method = method
+        self.texts = list(map(normalise, texts))
+        self._more = list(filter(None, map(normalise, more)))
+        self._stage_one: tuple[Trainer, FittedCorpus] | None = None
+
+    def fit(self, labels: Sequence[Any], rows: Sequence[int] | None = None) -> Predictor:
+        """Learn from a label or None for each text. `rows` are the texts' numbers in a file."""
+        rows = range(len(self.texts)) if rows is None else rows
+        places = [n for n, text in enumerate(self.texts) if text and labels[n] is not None]
+        examples = [Example(self.texts[n], labels[n]) for n in places]
+        check_classes({example.label for example in examples})
+        point_out_slips(examples, [rows[n] for n in places])
+        trainer = self._stage_one[0] if self._stage_one else self._trainer()
+        kept, held_out = list(range(len(examples))), list[int]()
+        if trainer.solver.needs_validation:
+            kept, held_out = self._hold_out(examples)
+        train, validation = ([examples[n] for n in part] for part in (kept, held_out))
+        if not self._stage_one:
+            trainer.resources()  # A failed download should not cost the time of annotating.
+            labelled = [example.text for example in (*train, *validation)]
+            pool = [text for n, text in enumerate(self.texts) if text and labels[n] is None]
+            corpus = trainer.fit_corpus(labelled, [*pool, *self._more], self._method.seed)
+            self._stage_one = trainer, corpus
+        numbers = [rows[places[n]] for n in (*kept, *held_out)]
+        predictor, _ = trainer.fit_labels(self._stage_one[1], train, validation, numbers)
+        return predictor
+
+    def _hold_out(self, examples: Sequence[Example]) -> tuple[list[int], list[int]]:
+        """Set aside a share of each class of several texts, for a solver that picks an epoch."""
+        rows, rng = range(len(examples)), Random(self._method.seed)
+        train, validation = hold_out(examples, rows, VALIDATION_SHARE, rng, least=1)
+        if not validation:
+            raise GraphtextError(
+                "This recipe holds some labels out, and each class, such as "
+                f"{examples[0].label!r}, has only one. Label more texts, or use the default recipe."
+            )
+        return train, validation
+
+    def _trainer(self) -> Trainer:
+        return Trainer(_recipe_for(self._method, [*self.texts, *self._more]), self._method.device)
+
+
+def _recipe_for(method: Method, texts: Sequence[str]) -> Recipe:
+    """Resolve the recipe, in its multilingual variant if the texts need that."""
+    code = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", (method.language or "").lower())
+    if method.language and not code:
+        raise GraphtextError(
+            f"Give the language as a code such as de or zh, not {method.language!r}."
+        )
+    stated = [f"text.language={code[1]}"] if code else []
+    book = Cookbook(str(method.recipe), ["data=null", *method.settings, *stated])
+    recipe = book.resolve()[FULL]
+    language = recipe.text.language or detect_language(texts)
+    if language != ENGLISH and MULTILINGUAL in book.variants:
+        progress.note(f"The texts' language is {language!r}, so multilingual parts are used")
+        recipe = book.resolve([MULTILINGUAL])[MULTILINGUAL]
+    return recipe.in_language(language)

@@ -1,0 +1,103 @@
+"""Bring a saved model of an earlier format up to date, one format at a time, as it is loaded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import torch
+
+from graphtext.core.errors import GraphtextError
+from graphtext.core.resources.files import digest, file_digest, locate
+from graphtext.core.resources.hub import COMMIT
+from graphtext.model.pinning import pinned
+from graphtext.model.saved import Saved
+
+
+def migrate(saved: Saved, format: int) -> Saved:
+    for step in _STEPS[format - 1 :]:
+        saved = step(saved)
+    return saved
+
+
+def _to_format_2(saved: Saved) -> Saved:
+    """Add evidence that changes no probability, and finds every text familiar."""
+    classes = len(saved.classes)
+    evidence = {
+        "numbers": torch.tensor([1.0, 0.0, -1.0], dtype=torch.float64),
+        "words": torch.tensor(list(b"[]"), dtype=torch.uint8),
+        "landmarks": torch.empty(0, 0),
+        "vectors": torch.empty(0, 0),
+        "labels": torch.empty(0, dtype=torch.int64),
+        "rows": torch.empty(0, dtype=torch.int64),
+        "confusion": torch.zeros(classes, classes),
+        "sample": torch.empty(0, classes),
+    }
+    return replace(saved, evidence=evidence)
+
+
+def _to_format_3(saved: Saved) -> Saved:
+    """Add the digests of the labelled texts, of which none is known."""
+    return replace(saved, evidence=saved.evidence | {"digests": torch.empty(0, dtype=torch.int64)})
+
+
+def _to_format_4(saved: Saved) -> Saved:
+    # A model of format 1 that was saved again has a later number, and still no evidence.
+    saved = saved if "numbers" in saved.evidence else _to_format_3(_to_format_2(saved))
+    for step in _name_the_numbers, _rename_buffers, _drop_empty_edges, _pin_resources:
+        saved = step(saved)
+    return saved
+
+
+def _name_the_numbers(saved: Saved) -> Saved:
+    evidence = dict(saved.evidence)
+    names = "inverse_temperature", "uniform_share", "least_cosine"
+    evidence |= zip(names, evidence.pop("numbers").clone().split(1), strict=True)
+    return replace(saved, evidence=evidence)
+
+
+def _rename_buffers(saved: Saved) -> Saved:
+    """Rename two buffers of each document graph."""
+    weights = dict(saved.weights)
+    for layer in [key.removesuffix(".trust") for key in weights if key.endswith(".trust")]:
+        if f"{layer}.emphasis" in weights:
+            weights[f"{layer}.own"] = weights.pop(f"{layer}.choice")
+            weights[f"{layer}.hub_discount"] = weights.pop(f"{layer}.trust")
+    return replace(saved, weights=weights)
+
+
+def _drop_empty_edges(saved: Saved) -> Saved:
+    """Make a bag of the default recipe's words, whose window of 1 gave no edges but needed DGL."""
+    graphs = dict(saved.recipe["graphs"])
+    for name, graph in graphs.items():
+        frozen = saved.recipe["solver"]["type"] == "linear"
+        if frozen and graph["type"] == "words" and graph["window"] == 1:
+            options = {key: value for key, value in graph.items() if key != "window"}
+            graphs[name] = options | {"type": "bag_of_words"}
+    return replace(saved, recipe=saved.recipe | {"graphs": graphs})
+
+
+def _pin_resources(saved: Saved) -> Saved:
+    """Pin the commits that the card names, and take folders' digests without hidden files."""
+    resources = {}
+    for name, mark in saved.card.resources.items():
+        # Such a mark is a branch or a tag. Which commit it stood for was not recorded.
+        if COMMIT.fullmatch(mark) or f"{name}@{mark}" not in str(saved.recipe):
+            resources[name] = _without_hidden_files(name, mark)
+    card = saved.card.model_copy(update={"resources": resources})
+    return replace(saved, card=card, recipe=pinned(saved.recipe, resources))
+
+
+def _without_hidden_files(name: str, mark: str) -> str:
+    try:
+        root = locate(name)
+    except GraphtextError:
+        return mark
+    if len(mark) == len(digest()):
+        # A spaCy pipeline may lie one folder down.
+        for folder in root, *(config.parent for config in root.glob("*/config.cfg")):
+            files = sorted(file for file in folder.rglob("*") if file.is_file())
+            if digest([(str(f.relative_to(folder)), file_digest(f)) for f in files]) == mark:
+                return file_digest(folder)
+    return mark
+
+
+_STEPS: list[Callable[[Saved], Saved]] = [_to_format_2, _to_format_3, _to_format_4]

@@ -1,0 +1,104 @@
+"""What a model says about some texts. The command line, Python and the server only format it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+import torch
+from torch import Tensor
+
+from graphtext.training.target import Target
+
+Reason = Literal["unsure", "unfamiliar"]
+
+
+@dataclass(frozen=True)
+class Word:
+    word: str
+    weight: float
+    """How far the label's log-odds fall without it."""
+    spans: list[tuple[int, int]]
+    """Where it stands in the text as it was given, as slices."""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    row: int
+    label: Any
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One text's result. A blank text has none of these."""
+
+    label: Any = None
+    confidence: float | None = None
+    probabilities: dict[Any, float] = field(default_factory=dict)
+    """Of the likeliest classes, from the likeliest down."""
+    needs_review: Reason | None = None
+    words: list[Word] = field(default_factory=list)
+    """If it was explained: those that speak for the label, the strongest first."""
+    examples: list[Neighbour] = field(default_factory=list)
+    """If it was explained: the nearest labelled texts."""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Many texts' results. Each tensor has a row for each text, and is on the CPU."""
+
+    target: Target
+    logits: Tensor
+    probabilities: Tensor
+    """Calibrated, and equal for a blank text."""
+    vectors: Tensor
+    """At length 1."""
+    familiar: Tensor
+    """Whether each text is like those that the model was trained on."""
+    blank: Tensor
+    threshold: float = 0.0
+    """The least confidence that needs no review."""
+    explanations: Sequence[tuple[list[Word], list[Neighbour]]] = ()
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Join the results of consecutive slices of texts, before any is explained."""
+        keys = "logits", "probabilities", "vectors", "familiar", "blank"
+        joined: Any = {key: torch.cat([getattr(part, key) for part in parts]) for key in keys}
+        return replace(parts[0], **joined)
+
+    @property
+    def codes(self) -> Tensor:
+        return self.target.decide(self.probabilities)
+
+    @property
+    def confidences(self) -> Tensor:
+        return self.target.confidence(self.probabilities)
+
+    @property
+    def labels(self) -> list[Any]:
+        """None for a blank text."""
+        pairs = zip(self.target.decode(self.codes), self.blank.tolist(), strict=True)
+        return [None if blank else label for label, blank in pairs]
+
+    @property
+    def needs_review(self) -> list[Reason | None]:
+        sure = (self.confidences >= self.threshold).tolist()
+        return [
+            "unfamiliar" if not familiar else None if enough else "unsure"
+            for familiar, enough in zip(self.familiar.tolist(), sure, strict=True)
+        ]
+
+    def rows(self, top_k: int | None = None) -> Iterator[Prediction]:
+        """Yield each text's result, with the probabilities of `top_k` classes or of all."""
+        ranked = self.probabilities.sort(dim=1, descending=True, stable=True)
+        chances, codes = (each[:, :top_k].tolist() for each in ranked)
+        confidences, reasons = self.confidences.tolist(), self.needs_review
+        for row, label in enumerate(self.labels):
+            if label is None:
+                yield Prediction()
+                continue
+            classes = (self.target.classes[code] for code in codes[row])
+            probabilities = dict(zip(classes, chances[row], strict=True))
+            words, examples = self.explanations[row] if self.explanations else ([], [])
+            yield Prediction(label, confidences[row], probabilities, reasons[row], words, examples)

@@ -1,0 +1,140 @@
+"""A fitted model: what is saved and loaded. It holds no solver, loss or augmenter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.model import storage
+from graphtext.model.assembly import assemble, device_for
+from graphtext.model.card import Card
+from graphtext.model.featuriser import Featuriser
+from graphtext.model.folding import FoldedModel
+from graphtext.model.predictions import Predictions
+from graphtext.model.recipe import architecture_in
+from graphtext.model.saved import Saved
+from graphtext.model.trust import explanation
+from graphtext.model.trust.evidence import Evidence
+from graphtext.model.trust.explanation import Read
+from graphtext.nn import Model
+from graphtext.ops.threads import exclusive
+from graphtext.text import Document
+from graphtext.text.language import ENGLISH, detect_language
+from graphtext.training.seeding import seeded
+from graphtext.training.target import Target
+
+
+@dataclass
+class Predictor:
+    """Labels raw texts, and says how far to trust each label."""
+
+    recipe: dict[str, Any]
+    """The recipe that made it, as plain data. Its training parts need not be installed."""
+    featuriser: Featuriser
+    model: Model
+    target: Target
+    evidence: Evidence
+    card: Card
+    device: torch.device
+    _warned_of_language: bool = field(default=False, init=False)
+
+    def predict(
+        self,
+        texts: Sequence[str],
+        accuracy: float | None = None,
+        explain: explanation.Request | None = None,
+        read: Read | None = None,
+    ) -> Predictions:
+        """Label texts. Those that are not marked for review reach `accuracy`.
+
+        All the work goes through `read`, so that a server can wrap `self.read` to share its time.
+        """
+        threshold = 0.0 if accuracy is None else self.evidence.threshold(self.target, accuracy)
+        self._check_language(texts)
+        read = read or self.read
+        documents, predictions = read(texts)
+        explanations = []
+        if explain:
+            words = explanation.key_words(read, texts, documents, predictions, explain.words)
+            examples = self.evidence.exemplars.nearest(predictions, explain.examples)
+            explanations = list(zip(words, examples, strict=True))
+        return replace(predictions, threshold=threshold, explanations=explanations)
+
+    def read(self, texts: Sequence[str]) -> tuple[list[Document], Predictions]:
+        """Annotate texts and run the model on them."""
+        with exclusive():
+            documents = self.featuriser.annotate(texts)
+            return documents, self.read_documents(documents)
+
+    def read_documents(self, documents: Sequence[Document]) -> Predictions:
+        with exclusive():
+            logits, vectors = self._folded(documents)
+        familiar = self.evidence.familiarity(vectors, documents)
+        blank = torch.tensor([not each.text for each in documents], dtype=torch.bool)
+        probabilities = self.evidence.probabilities(self.target, logits, familiar)
+        probabilities[blank] = 1 / len(self.target.classes)
+        return Predictions(self.target, logits, probabilities, vectors, familiar, blank)
+
+    def save(self, folder: Path | str, report: Mapping[str, bytes] | None = None) -> None:
+        """Write the model, and the files of a `report` with it, in place of an earlier model."""
+        storage.write(self.files() | dict(report or {}), Path(folder))
+
+    def files(self) -> dict[str, bytes]:
+        """Give the content of each file that `save` writes."""
+        saved = Saved(
+            self.recipe,
+            list(self.target.classes),
+            self.card,
+            {name: builder.state() for name, builder in self.featuriser.builders.items()},
+            self.model.state_dict(),
+            self.evidence.tensors(),
+        )
+        return storage.serialise(saved)
+
+    @classmethod
+    def load(cls, folder: Path | str, device: str | None = None) -> Self:
+        """Open a saved model. With no `device`, CUDA is used if there is one that can run it."""
+        saved = storage.read(folder := Path(folder))
+        architecture = architecture_in(saved.recipe, f"The model in {folder}")
+        where, featuriser = device_for(architecture, device), Featuriser(architecture)
+        _check_resources(saved.card.resources, featuriser.resources())
+        try:
+            for name, builder in featuriser.builders.items():
+                builder.restore(saved.states[name])
+            with seeded(0, where):  # Layers draw their first weights at random.
+                model = assemble(architecture, featuriser.builders, len(saved.classes))
+            model.load_state_dict(saved.weights)
+            evidence = Evidence.from_tensors(saved.evidence)
+        except (KeyError, RuntimeError) as error:  # Its recipe does not describe its weights.
+            raise storage.damaged(folder, error) from error
+        target = Target(saved.classes)
+        return cls(saved.recipe, featuriser, model.to(where), target, evidence, saved.card, where)
+
+    @cached_property
+    def _folded(self) -> FoldedModel:
+        return FoldedModel(self.model, self.featuriser.builders, self.device)
+
+    def _check_language(self, texts: Sequence[str]) -> None:
+        """Warn, once, if an English model is given enough of another language to be sure of it."""
+        if self.card.language != ENGLISH or self._warned_of_language or sum(map(len, texts)) < 20:
+            return
+        if (language := detect_language(texts)) != ENGLISH:
+            self._warned_of_language = True
+            progress.warn(
+                f"The model was trained on English, and these texts seem to be in {language!r}. "
+                "Its labels will be poor. Train with that language to read both."
+            )
+
+
+def _check_resources(used: Mapping[str, str], found: Mapping[str, str]) -> None:
+    """Other vectors than those that a model was trained with would give wrong labels, silently."""
+    if changed := [f"{name} ({mark})" for name, mark in used.items() if found.get(name) != mark]:
+        raise GraphtextError(
+            f"The model was trained with another version of {', '.join(changed)}. "
+            "Provide that version, or train again."
+        )

@@ -1,0 +1,20 @@
+"""The content of a model's folder, once it is read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from graphtext.graphs import State
+from graphtext.model.card import Card
+
+
+@dataclass(frozen=True)
+class Saved:
+    recipe: dict[str, Any]
+    classes: list[Any]
+    card: Card
+    states: dict[str, State]
+    """What each builder has learned."""
+    weights: dict[str, Tensor]
+    evidence: dict[str, Tensor]

@@ -1,0 +1,1 @@
+"""How far to trust a model's labels, why it gave them, and what would improve them."""

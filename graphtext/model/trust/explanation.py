@@ -1,0 +1,122 @@
+"""Explanation by occlusion: words are deleted and the text is read again, so any model will do."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from graphtext.data.chunks import chunks
+from graphtext.model.predictions import Predictions, Word
+from graphtext.text import Document
+
+TRIED = 24
+"""Words that are deleted one by one. Of a longer text, groups are tried first."""
+GROUPS = 12
+
+Spans = list[tuple[int, int]]
+Read = Callable[[Sequence[str]], tuple[list[Document], Predictions]]
+
+_SPACE = re.compile(r"\s*")
+
+
+@dataclass(frozen=True)
+class Request:
+    """How many words, and how many labelled texts, to give for each text."""
+
+    words: int = 5
+    examples: int = 3
+
+
+@dataclass
+class _Case:
+    text: str
+    code: int
+    log_odds: float
+    spans: dict[str, Spans]
+    """Of the words that are still in question."""
+
+
+def key_words(
+    read: Read,
+    texts: Sequence[str],
+    documents: Sequence[Document],
+    predictions: Predictions,
+    count: int,
+) -> list[list[Word]]:
+    """Find the words whose loss lowers the log-odds of each text's label most."""
+    codes = predictions.codes
+    log_odds = predictions.target.log_odds(predictions.logits, codes).tolist()
+    spans = map(locate_words, texts, documents)
+    cases = list(map(_Case, texts, codes.tolist(), log_odds, spans))
+    while long := [case for case in cases if len(case.spans) > TRIED]:
+        groups = [_groups(list(case.spans)) for case in long]
+        for case, own, drops in zip(long, groups, _drops(read, long, groups), strict=True):
+            best = sorted(range(GROUPS), key=drops.__getitem__)[-GROUPS // 3 :]
+            case.spans = {word: case.spans[word] for n in sorted(best) for word in own[n]}
+    singles = [[[word] for word in case.spans] for case in cases]
+    return [words[:count] for words in map(_strongest, cases, _drops(read, cases, singles))]
+
+
+def without(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    bounds = [0, *(place for span in sorted(spans) for place in span), len(text)]
+    return "".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+
+
+def locate_words(text: str, document: Document) -> dict[str, Spans]:
+    """Find a document's words in its text as it was given, before it was normalised.
+
+    Stop words such as "not" may decide a label, so they are tried too where there is room.
+    """
+    # A character whose lower case is longer would shift every later place.
+    lower = "".join(c.lower()[0] for c in text).replace("ς", "σ")  # noqa: RUF001
+    spans: dict[str, Spans] = {}
+    end = 0
+    for word in document.words:
+        composed = word.replace("i\u0307", "i").replace("ς", "σ")  # noqa: RUF001
+        end = _SPACE.match(lower, end).end()  # type: ignore[union-attr]
+        # An annotator may change a spelling, so a word is looked for only nearby.
+        found = [
+            (start, start + len(spelling))
+            for spelling in {composed, unicodedata.normalize("NFD", composed)}
+            if (start := lower.find(spelling, end, end + len(spelling) + 200)) >= 0
+        ]
+        if found:
+            start, end = min(found)
+            if any(map(str.isalnum, word)):
+                spans.setdefault(word, []).append((start, end))
+    content = set(document.content_words)
+    return spans if len(spans) <= TRIED else {w: at for w, at in spans.items() if w in content}
+
+
+def _groups(words: list[str]) -> list[list[str]]:
+    return [words[len(words) * n // GROUPS : len(words) * (n + 1) // GROUPS] for n in range(GROUPS)]
+
+
+def _drops(
+    read: Read, cases: Sequence[_Case], groups: Sequence[Sequence[Sequence[str]]]
+) -> list[list[float]]:
+    """Give, for each case, the fall in its label's log-odds without each of its groups of words."""
+    trials = (
+        (n, without(case.text, (span for word in group for span in case.spans[word])))
+        for n, case in enumerate(cases)
+        for group in groups[n]
+    )
+    drops: list[list[float]] = [[] for _ in cases]
+    for chunk in chunks(trials, lambda trial: len(trial[1])):
+        _, predictions = read([text for _, text in chunk])
+        codes = torch.tensor([cases[n].code for n, _ in chunk])
+        log_odds = predictions.target.log_odds(predictions.logits, codes).tolist()
+        for (n, _), after in zip(chunk, log_odds, strict=True):
+            drops[n].append(cases[n].log_odds - after)
+    return drops
+
+
+def _strongest(case: _Case, drops: list[float]) -> list[Word]:
+    found = (
+        Word(case.text[slice(*spans[0])], drop, spans)
+        for spans, drop in zip(case.spans.values(), drops, strict=True)
+        if drop > 1e-3
+    )
+    return sorted(found, key=lambda word: -word.weight)

@@ -1,0 +1,50 @@
+"""Out-of-distribution detection: whether a text is like any that a model was trained on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from graphtext import ops
+from graphtext.text import Document
+
+LANDMARKS = 1024
+RARE = 0.01
+"""The share of texts like the corpus's that either test may find unfamiliar."""
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    landmarks: Tensor
+    """Unit vectors of some of the corpus's texts."""
+    least_cosine: float
+    """The cosine to the nearest of them that all but the rarest texts reach."""
+    words: frozenset[str]
+    """A text must have one of these. It is empty if the corpus's own texts often have none."""
+
+    @classmethod
+    def fit(cls, vectors: Tensor, corpus: Sequence[Document]) -> Self:
+        """`vectors` are of distinct texts of the corpus, at length 1 and in a random order."""
+        landmarks = vectors[:LANDMARKS].half().float()  # as they are saved
+        cosines = ops.linear(vectors, landmarks)
+        cosines.diagonal().fill_(-1)
+        nearest = cosines.amax(dim=1).sort().values
+        counts = Counter(word for each in corpus for word in set(each.content_words))
+        # A word is known from two texts, so a text of the corpus needs one that two others have.
+        alone = sum(all(counts[word] < 3 for word in each.content_words) for each in corpus)
+        words = [word for word, texts in counts.items() if texts > 1]
+        usable = alone <= 2 * RARE * len(corpus)
+        least = nearest[int(RARE * len(nearest))].item() - 1e-3
+        return cls(landmarks, least, frozenset(words if usable else ()))
+
+    def __call__(self, vectors: Tensor, documents: Sequence[Document]) -> Tensor:
+        if not (documents and len(self.landmarks)):
+            return torch.ones(len(documents), dtype=torch.bool)
+        nearest = [ops.linear(block, self.landmarks).amax(dim=1) for block in vectors.split(4096)]
+        near = torch.cat(nearest) >= self.least_cosine
+        if not self.words:
+            return near
+        return near & torch.tensor([not self.words.isdisjoint(each.words) for each in documents])

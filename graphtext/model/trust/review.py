@@ -1,0 +1,129 @@
+"""What to label next, and which labels to check. It reads the labels given now, not the model's."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext import ops
+from graphtext.core.resources import memo
+from graphtext.data.labels import limit_classes
+from graphtext.data.splits import stable_sample
+from graphtext.data.texts import normalise
+from graphtext.graphs import Batch
+from graphtext.model.predictor import Predictor
+from graphtext.model.trust.next_labels import most_informative
+from graphtext.ops.threads import exclusive
+from graphtext.text import Document
+from graphtext.training import Inputs
+from graphtext.training.ridge import Ridge, name_prior, with_ones
+from graphtext.training.target import Target
+
+MAX_CANDIDATES = 20_000
+PENALTY = 3.0
+"""Of the ridge regression that judges labels. It is stiff, so that wrong ones sway it little."""
+NAME_WEIGHTS = 0.0, 0.2, 0.4
+"""Of the prior that points each class at its name."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    row: int
+    label: Any
+
+
+@dataclass(frozen=True)
+class Review:
+    """Both lists start with the row that most deserves a look. Rows are positions in the texts."""
+
+    to_label: list[Suggestion]
+    to_check: list[Suggestion]
+
+
+def review(
+    predictor: Predictor,
+    texts: Sequence[str],
+    labels: Sequence[Any],
+    count: int,
+    suspects: int | None,
+    confirmed: Set[int],
+) -> Review:
+    """Pick `count` texts to label, and labels to check, of which no `confirmed` row is one.
+
+    `suspects` is by default a tenth of the labels, from 5 to 50.
+    """
+    texts = list(map(normalise, texts))
+    labelled = [row for row, text in enumerate(texts) if text and labels[row] is not None]
+    seen = {"", *(texts[row] for row in labelled)}
+    pool = sorted(row for text, row in _first_rows(texts).items() if text not in seen)
+    pool = [pool[n] for n in stable_sample([texts[row] for row in pool], MAX_CANDIDATES)]
+    if not labelled and not pool:
+        return Review([], [])
+    classes = list(dict.fromkeys(labels[row] for row in labelled))
+    limit_classes(classes)
+    given = torch.tensor([classes.index(labels[row]) for row in labelled], dtype=torch.int64)
+    names = [str(label).replace("_", " ") for label in classes]
+    with exclusive(), memo.using(memo.Mode.STORE):
+        chosen = [texts[row] for row in (*labelled, *pool)]
+        documents = predictor.featuriser.annotate([*chosen, *names])
+        vectors = _vectors(predictor, documents, given)
+        guesses = predictor.read_documents(documents[len(labelled) : len(chosen)])
+    x, candidates, named = vectors.split([len(labelled), len(pool), len(names)])
+    doubts = (1 - guesses.confidences).sqrt() * guesses.familiar
+    picks, suggested = most_informative(x, candidates, doubts, count), guesses.labels
+    most = min(max(5, len(labelled) // 10), 50) if suspects is None else suspects
+    doubted = _doubted(x, given, named) if len(classes) > 1 else []
+    to_check = [Suggestion(labelled[n], classes[other]) for n, other in doubted]
+    return Review(
+        [Suggestion(pool[n], suggested[n]) for n in picks],
+        [each for each in to_check if each.row not in confirmed][:most],
+    )
+
+
+def _first_rows(texts: Sequence[str]) -> dict[str, int]:
+    return {texts[row]: row for row in reversed(range(len(texts)))}
+
+
+def _doubted(x: Tensor, labels: Tensor, names: Tensor) -> list[tuple[int, int]]:
+    """Find the texts that the other labels put in another class, and that class, worst first."""
+    target = Target(range(len(names)))
+    one_hot = target.indicators(labels)
+    ridge, prior = Ridge(x), with_ones(x) @ name_prior(x, names)
+    errors = (ridge.left_out_errors(one_hot - weight * prior, PENALTY) for weight in NAME_WEIGHTS)
+    scores = one_hot - min(errors, key=lambda each: float(each.square().sum()))
+    rivals, order = target.decide(scores), (scores * one_hot).sum(dim=1).argsort(stable=True)
+    # Left out, the only example of a class has nothing to vouch for it.
+    doubted = (rivals != labels) & (labels.bincount()[labels] > 1)
+    return [(n, int(rivals[n])) for n in order[doubted[order]].tolist()]
+
+
+def _vectors(predictor: Predictor, documents: Sequence[Document], labels: Tensor) -> Tensor:
+    """Learned layers remember their labels, wrong ones too, so then the inputs are used."""
+    inputs, rows = (
+        Inputs(predictor.featuriser.builders, documents, predictor.device),
+        np.arange(len(documents)),
+    )
+    if list(predictor.model.tree.parameters()):
+        views = [functional.normalize(view).cpu() for view in inputs.run(_pooled, rows)]
+        if (
+            x := torch.cat([_explained_variance(view, labels) * view for view in views], dim=1)
+        ).any():
+            return functional.normalize(x)
+    return functional.normalize(inputs.vectors(predictor.model.tree, rows)).cpu()
+
+
+def _pooled(batches: dict[str, Batch]) -> list[Tensor]:
+    return [ops.spmm(batch.membership, batch.features) for batch in batches.values()]
+
+
+def _explained_variance(view: Tensor, labels: Tensor) -> float:
+    """Give the share of the labels' variance that the view explains, and a little at least."""
+    if len(labels.unique()) < 2:
+        return 1.0
+    one_hot = functional.one_hot(labels).double()
+    errors = Ridge(view[: len(labels)]).left_out_errors(one_hot, PENALTY)
+    return max(0.01, 1 - float(errors.square().mean() / one_hot.var(dim=0).mean()))

@@ -1,0 +1,1 @@
+"""Encoders map node vectors to better node vectors."""

@@ -1,0 +1,108 @@
+"""Smoothing over a nearest-neighbour graph of the training corpus, which the model stores."""
+
+import copy
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext import ops
+from graphtext.core.registry import register
+from graphtext.graphs import Batch
+from graphtext.nn.parts import Encoder
+
+_BLOCK = 1 << 22  # cosines held at once
+_SAME = 0.9999  # A stored text that is this near is the text itself, and no neighbour of it.
+_WHITENING = 0.15  # Strong directions are often boilerplate, so they count less in the search.
+
+_Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+@register("encoder", "document_graph")
+class DocumentGraph(Encoder):
+    """Each text becomes a share `own` of itself, plus the mean of stored texts two hops away.
+
+    The solver picks one of the shares in `own`. Texts are stored as vectors in the corpus's `rank`
+    main directions. A new text links to them and never to another new text.
+    """
+
+    accepts = ("documents",)
+    stores_corpus = True
+    own: Tensor
+    basis: Tensor
+    centre: Tensor
+    emphasis: Tensor
+    keys: Tensor
+    hub_discount: Tensor
+    values: Tensor
+
+    def __init__(
+        self,
+        in_width: int,
+        neighbours: PositiveInt = 20,
+        own: Annotated[tuple[_Fraction, ...], Field(min_length=1)] = (0.6, 0.35, 1.0),
+        rank: PositiveInt = 256,
+    ) -> None:
+        super().__init__()
+        self.width, self.neighbours, self.rank = in_width, neighbours, rank
+        self.shares = own
+        self.register_buffer("own", torch.tensor(own[0]))
+        for name in ("basis", "centre", "emphasis", "keys", "hub_discount", "values"):
+            self.register_buffer(name, torch.empty(0))
+
+    def alternatives(self) -> list[Self]:
+        """Make a layer for each share in `own`. They all refer to one stored corpus."""
+        stored = {id(buffer): buffer for buffer in self.buffers()}
+        layers = [copy.deepcopy(self, dict(stored)) for _ in self.shares]
+        for layer, share in zip(layers, self.shares, strict=True):
+            layer.own = self.own.new_tensor(share)
+        return layers
+
+    def store(self, x: Tensor) -> None:
+        self.centre = x.mean(dim=0)
+        x = functional.normalize(x - self.centre)
+        variances, directions = torch.linalg.eigh(x.T @ x)
+        self.basis = directions[:, -self.rank :].contiguous()
+        self.emphasis = (variances[-self.rank :] + variances.mean() + 1e-6) ** -_WHITENING
+        low = x @ self.basis
+        self.keys, self.hub_discount = functional.normalize(low * self.emphasis), x.new_ones(len(x))
+        links = self._links(low)
+        # A hub is near everything, so it says little about any one text.
+        self.hub_discount = (1 + links.indices.bincount(minlength=len(x))).rsqrt()
+        self.values = self._mean(links, low)
+
+    def forward(self, x: Tensor, batch: Batch | None) -> Tensor:
+        x = functional.normalize(x - self.centre)
+        if self.own == 1:
+            return x
+        around = self._mean(self._links(x.detach() @ self.basis), self.values) @ self.basis.T
+        return functional.normalize(torch.lerp(around, x, self.own))
+
+    def findings(self) -> dict[str, float]:
+        return {"own": round(self.own.item(), 6)}
+
+    def _links(self, low: Tensor) -> ops.Sparse:
+        """Each weighs its cosine's lead over the first text left out, so no tie causes a jump."""
+        queries = functional.normalize(low * self.emphasis)
+        k = min(self.neighbours, len(self.keys) - 1)
+        found = [
+            torch.threshold_(ops.linear(-block, self.keys), -_SAME, 1.0).topk(k + 1, largest=False)
+            for block in queries.split(max(1, _BLOCK // len(self.keys)))
+        ]
+        distances, near = (torch.cat(each) for each in zip(*found, strict=True))
+        weights = distances[:, k:] - distances[:, :k]
+        indptr = torch.arange(len(low) + 1, device=low.device) * k
+        return ops.Sparse(indptr, near[:, :k].flatten(), weights.flatten(), len(self.keys))
+
+    def _mean(self, links: ops.Sparse, values: Tensor) -> Tensor:
+        links = replace(links, values=links.values * self.hub_discount[links.indices])
+        totals = ops.spmm(links, values.new_ones(len(values), 1))
+        return ops.spmm(links, values) / totals.clamp(min=1e-3)
+
+    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *rest: Any) -> None:
+        for name, buffer in self.named_buffers():  # Their sizes come from the corpus.
+            buffer.resize_(state.get(prefix + name, buffer).shape)
+        super()._load_from_state_dict(state, prefix, *rest)

@@ -1,0 +1,1 @@
+"""Fusions join several branches into one."""

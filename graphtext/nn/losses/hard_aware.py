@@ -1,0 +1,28 @@
+"""The hard-aware cross-entropy (MISL, Eq. 20), elsewhere called the focal loss."""
+
+from pydantic import NonNegativeFloat
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext.core.registry import register
+from graphtext.nn.losses.objective import Loss, Step
+
+
+@register("loss", "hard_aware")
+class HardAware(Loss):
+    """Cross-entropy that counts easy texts less; `tau: 0` is plain cross-entropy.
+
+    L = mean_i -(1 - q_i)^tau log q_i, where q_i is the probability of text i's true class.
+    """
+
+    supervised = True
+
+    def __init__(self, tau: NonNegativeFloat = 1.0) -> None:
+        super().__init__()
+        self.tau = tau
+
+    def forward(self, step: Step) -> Tensor:
+        surprise = functional.cross_entropy(step.logits, step.labels, reduction="none")
+        # The floor keeps the gradient finite at q = 1 when tau < 1.
+        hardness = (1 - (-surprise).exp()).clamp(min=1e-12)
+        return (hardness**self.tau * surprise).mean()

@@ -1,0 +1,67 @@
+"""The neighbourhood-invariant loss (MISL, Eq. 14 to 18)."""
+
+import numpy as np
+import scipy.sparse
+import torch
+from pydantic import PositiveFloat, PositiveInt
+from scipy.sparse.csgraph import connected_components
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext import ops
+from graphtext.core.registry import register
+from graphtext.nn.losses.objective import Loss, Step
+
+
+@register("loss", "neighborhood")
+class Neighborhood(Loss):
+    """Pulls a text towards its nearest neighbours' augmented copies, and away from other clusters.
+
+    L = mean_i -log(sum_{j in P_i} e_ij / sum_{j in P_i or N_i} e_ij), with
+    e_ij = exp(cos(W z_i, W z'_j) / temperature), and P and N from `neighbourhoods`.
+    """
+
+    needs_augmented = True
+
+    def __init__(
+        self,
+        in_width: int,
+        width: PositiveInt = 128,
+        k: PositiveInt = 1,
+        temperature: PositiveFloat = 0.5,
+    ) -> None:
+        super().__init__()
+        self.project = ops.Linear(in_width, width, bias=False)
+        self.k, self.temperature = k, temperature
+
+    def forward(self, step: Step) -> Tensor:
+        z, copies = (functional.normalize(self.project(x)) for x in (step.vectors, step.augmented))
+        if len(z) < 2:
+            return z.new_zeros(())
+        (rows, columns), component = neighbourhoods(z.detach(), self.k)
+        scores = ops.linear(z / self.temperature, copies)
+        neither = component[:, None] == component
+        neither[rows, columns] = False
+        # These pairs get no share, hence no gradient, so autograd need not know of the mask.
+        scores.detach().masked_fill_(neither, -torch.inf)
+        log_shares = scores.log_softmax(dim=1)[rows, columns]
+        peaks = z.new_full([len(z)], -torch.inf).scatter_reduce(
+            0, rows, log_shares.detach(), "amax"
+        )
+        totals = z.new_zeros(len(z)).index_add(0, rows, (log_shares - peaks[rows]).exp())
+        return -(peaks + totals.log()).mean()
+
+
+def neighbourhoods(z: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """The edges of the symmetric kNN graph of unit-length z, [2, edges], and each text's component.
+
+    The edges are the positive pairs (Eq. 14, 16), and texts in different connected components are
+    the negative ones (Eq. 15, 17).
+    """
+    near = ops.linear(z, z).fill_diagonal_(-torch.inf).topk(min(k, len(z) - 1)).indices
+    targets = near.numpy(force=True).ravel()
+    sources = np.arange(len(z)).repeat(near.shape[1])
+    graph = scipy.sparse.csr_array((np.ones(len(targets)), (sources, targets)), (len(z), len(z)))
+    edges = np.stack((graph + graph.T).nonzero())
+    _, component = connected_components(graph, directed=False)
+    return torch.tensor(edges, device=z.device).long(), torch.tensor(component, device=z.device)

@@ -1,0 +1,60 @@
+"""The training objective: a weighted sum of losses (MISL, Eq. 19)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import torch
+from pydantic import NonNegativeFloat
+from torch import Tensor, nn
+from torch.nn import functional
+
+from graphtext.core.registry import Part
+from graphtext.nn.tree import Head
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one training step has computed. The labelled texts come first."""
+
+    vectors: Tensor
+    """[texts, width]: Z, the tree's output."""
+    augmented: Tensor
+    """Z of an augmented copy of each text. It has no rows unless a loss sets `needs_augmented`."""
+    logits: Tensor
+    """[labelled texts, classes]"""
+    labels: Tensor
+    """[labelled texts]"""
+
+
+class Loss(nn.Module, Part):
+    """`forward(step)` returns a scalar. A loss may have parameters, which train with the model."""
+
+    kind = "loss"
+    supplied = ("in_width", "classes")
+    settings: ClassVar[Mapping[str, Any]] = {"weight": NonNegativeFloat}
+    weight = 1.0
+    supervised: ClassVar[bool] = False
+    """Whether it trains the head."""
+    needs_augmented: ClassVar[bool] = False
+
+
+class Objective(nn.Module):
+    """With no supervised loss, the head learns by cross-entropy on detached vectors."""
+
+    def __init__(self, losses: Sequence[Loss]) -> None:
+        super().__init__()
+        active = [loss for loss in losses if loss.weight]
+        self.losses = nn.ModuleList(active)
+        self.supervised = any(loss.supervised for loss in active)
+        self.needs_augmented = any(loss.needs_augmented for loss in active)
+        self.needs_unlabelled = not all(loss.supervised for loss in active)
+
+    def forward(self, head: Head, vectors: Tensor, augmented: Tensor, labels: Tensor) -> Tensor:
+        labelled = vectors[: len(labels)]
+        logits = head(labelled if self.supervised else labelled.detach())
+        step = Step(vectors, augmented, logits, labels)
+        terms = [loss.weight * loss(step) for loss in self.losses]
+        if not self.supervised:
+            terms.append(functional.cross_entropy(logits, labels))
+        return torch.stack(terms).sum()

@@ -1,0 +1,1 @@
+"""Readouts pool node vectors into document vectors."""

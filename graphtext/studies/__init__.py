@@ -1,0 +1,1 @@
+"""Experiments over seeds and variants, benchmarks, and their reports."""

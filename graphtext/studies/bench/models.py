@@ -1,0 +1,170 @@
+"""What it costs to label texts with a recipe. Weights make no difference, so none are learned."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from torch import nn
+
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.resources import memo
+from graphtext.core.workers import Failure, Processes
+from graphtext.data import Example
+from graphtext.model.fitting import Trainer
+from graphtext.model.predictor import Predictor
+from graphtext.model.recipe import Recipe
+from graphtext.model.recipe.spec import specs_in
+from graphtext.nn import Encoder, Model, Objective
+from graphtext.studies.bench.flops import count_flops
+from graphtext.studies.bench.machine import peak_memory
+from graphtext.studies.bench.timing import interleaved, timed
+from graphtext.text.language import detect_language
+from graphtext.training import Checkpoint, Fit, HeldOut, Solver, Task
+
+LABELLED = 128  # of the texts that the graphs are built from
+SINGLES, TURN = 100, 10  # texts that are timed one by one, in all and in a row
+SLOW, SLOW_BATCH = 0.002, 256
+"""A model that takes more seconds than this for a text is given a batch of at most so many."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    median: float
+    p95: float
+    """Seconds for one text alone."""
+    throughput: float
+    """Texts a second, in a batch."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    parameters: int
+    """Those of pretrained encoders included. Tables of word vectors are not parameters."""
+    trainable: int
+    flops: float
+    """For a text."""
+    model: Speed
+    """From annotated texts: graphs, encoders and the head."""
+    raw: Speed
+    memory: int
+    """The peak bytes of a process that loads the model and labels up to 256 texts."""
+    gpu_memory: int | None
+
+
+def split(examples: Sequence[Example], batch: int) -> tuple[list[Example], list[str]]:
+    """The corpus, and texts to time that are not in it. They are at most a third of the data."""
+    shuffled, size = Random(0).sample(list(examples), len(examples)), min(batch, len(examples) // 3)
+    if not size:
+        raise GraphtextError("The data set needs at least three texts.")
+    return shuffled[size:], [example.text for example in shuffled[:size]]
+
+
+def measure(
+    recipes: Mapping[str, Recipe],
+    corpus: Sequence[Example],
+    texts: Sequence[str],
+    device: str | None,
+    rounds: int = 5,
+) -> dict[str, Cost]:
+    predictors = {name: _untrained(recipe, corpus, device) for name, recipe in recipes.items()}
+    with progress.task("Measuring memory"):
+        memories = {
+            name: _memory(name, each, texts[:SLOW_BATCH]) for name, each in predictors.items()
+        }
+    sizes: dict[str, int] = {}
+    batches: dict[tuple[str, str], Callable[[], object]] = {}
+    singles: dict[tuple[str, str], list[Callable[[], object]]] = {}
+    with progress.task("Timing"), progress.no_tasks(), memo.using(memo.Mode.OFF):
+        for name, predictor in predictors.items():
+            documents = predictor.featuriser.annotate(texts)
+            predictor.read_documents(documents[:1])
+            slow = timed(partial(predictor.read_documents, documents[:32])) > 32 * SLOW
+            sizes[name] = min(len(texts), SLOW_BATCH) if slow else len(texts)
+            for stage, inputs in ("model", documents), ("raw", texts):
+                call: Callable[..., object] = (
+                    predictor.read if stage == "raw" else predictor.read_documents
+                )
+                batches[name, stage] = partial(call, inputs[: sizes[name]])
+                singles[name, stage] = [partial(call, [each]) for each in inputs[:SINGLES]]
+        seconds, latencies = interleaved(batches, rounds), _latencies(singles)
+        speeds = {
+            key: Speed(np.median(each), np.percentile(each, 95), sizes[key[0]] / seconds[key])
+            for key, each in latencies.items()
+        }
+        return {
+            name: Cost(
+                _parameters(predictor.model, batches[name, "model"]),
+                sum(each.numel() for each in predictor.model.parameters() if each.requires_grad),
+                count_flops(batches[name, "model"]) / sizes[name],
+                speeds[name, "model"],
+                speeds[name, "raw"],
+                *memories[name],
+            )
+            for name, predictor in predictors.items()
+        }
+
+
+class _NoTraining(Solver):
+    def fit(self, model: Model, objective: Objective, task: Task) -> Fit:
+        labels, point = torch.tensor(task.train_labels), Checkpoint(0, 0, 0, 0)
+        logits = torch.zeros(len(labels), model.head.linear.out_features)
+        return Fit(point, [point], HeldOut(labels, logits, "no training"))
+
+
+def _untrained(recipe: Recipe, corpus: Sequence[Example], device: str | None) -> Predictor:
+    texts = [example.text for example in corpus]
+    trainer = Trainer(recipe.in_language(recipe.text.language or detect_language(texts)), device)
+    solver = _NoTraining()
+    solver.max_unlabelled, trainer.solver = trainer.solver.max_unlabelled, solver
+    one_of_each = {example.label: example for example in corpus}.values()
+    labelled = list(dict.fromkeys([*corpus[:LABELLED], *one_of_each]))
+    # With a vector for each text and nothing to store, a model has no use for more texts.
+    reads = any(builder.reads_corpus for builder in trainer.featuriser.builders.values())
+    parts = [spec.part for spec in specs_in(recipe)]
+    stores = any(issubclass(part, Encoder) and part.stores_corpus for part in parts)
+    unlabelled = texts[LABELLED:] if reads or stores else []
+    with progress.no_tasks():
+        fitted = trainer.fit_corpus([example.text for example in labelled], unlabelled)
+        predictor, _ = trainer.fit_labels(fitted, labelled)
+    return predictor
+
+
+def _latencies(
+    singles: Mapping[tuple[str, str], Sequence[Callable[[], object]]],
+) -> dict[tuple[str, str], list[float]]:
+    latencies: dict[tuple[str, str], list[float]] = {key: [] for key in singles}
+    for first in range(0, max(map(len, singles.values())), TURN):
+        for key, calls in singles.items():
+            calls[0]()  # The other contestants have had the processor's caches.
+            latencies[key] += map(timed, calls[first : first + TURN])
+    return latencies
+
+
+def _parameters(model: Model, call: Callable[[], object]) -> int:
+    """Builders may hold pretrained encoders, so every module that runs is counted."""
+    modules: set[nn.Module] = {model}
+    with nn.modules.module.register_module_forward_pre_hook(lambda each, _: modules.add(each)):
+        call()
+    return sum(each.numel() for each in {p for module in modules for p in module.parameters()})
+
+
+def _memory(name: str, predictor: Predictor, texts: Sequence[str]) -> tuple[int, int | None]:
+    with tempfile.TemporaryDirectory() as folder:
+        predictor.save(folder)
+        job = partial(_label_once, Path(folder), list(texts), str(predictor.device))
+        ((_, peaks),) = Processes(1).run({name: job})
+    if isinstance(peaks, Failure):
+        raise GraphtextError(f"{name} could not be loaded and run: {peaks.message}")
+    return peaks
+
+
+def _label_once(folder: Path, texts: list[str], device: str) -> tuple[int, int | None]:
+    with memo.using(memo.Mode.OFF):
+        Predictor.load(folder, device).read(texts)
+    return peak_memory(), None if device == "cpu" else torch.cuda.max_memory_allocated(device)

@@ -1,0 +1,90 @@
+"""Train and score each variant on each seed that is not yet done."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from graphtext.core import progress
+from graphtext.core.errors import GraphtextError
+from graphtext.core.resources.files import digest
+from graphtext.core.workers import Failure, Job, Pool, Serial
+from graphtext.model.recipe import Cookbook
+from graphtext.studies.folder import FolderTakenError, ResultsFolder
+from graphtext.studies.results import Results, Run, Variant
+from graphtext.studies.trial import Trial
+
+DEFAULT_PARENT = Path("runs")
+
+
+class Experiment:
+    """Construction validates the recipe, splits the data and fetches resources; `run` trains."""
+
+    def __init__(self, book: Cookbook, variants: Sequence[str], device: str | None = None) -> None:
+        self._name = book.path.stem
+        self._trials = {}
+        for name, recipe in book.resolve(variants).items():
+            if recipe.data is None:
+                raise GraphtextError(f"{self._name} has no `data`. Extend it with a data set.")
+            self._trials[name] = Trial(recipe, recipe.data, device)
+        base = json.dumps(book.written() | {"seeds": None}, default=str)
+        self._planned = Results(recipe=digest(base))
+        for name, trial in self._trials.items():
+            variant = self._planned.variants[name] = trial.plan()
+            if cell := book.cell(name):
+                variant.study, variant.point = cell.study, cell.point
+
+    def folder(self, path: Path | None = None) -> ResultsFolder:
+        """Without a path: the first of runs/NAME, runs/NAME-2, ... that these runs may join."""
+        for attempt in count(1):
+            name = self._name if attempt == 1 else f"{self._name}-{attempt}"
+            folder = ResultsFolder(path or DEFAULT_PARENT / name, self._planned)
+            try:
+                folder.read()
+                break
+            except FolderTakenError:
+                if path or not folder.path.exists():
+                    raise
+        return folder
+
+    def run(self, folder: ResultsFolder, pool: Pool | None = None) -> dict[str, Variant]:
+        """A run that fails is recorded and stops no other. With only failures, it raises."""
+        jobs, failures = self._jobs(folder), {}
+        with progress.task("Runs", len(jobs)) as advance:
+            for (name, seed), result in (pool or Serial()).run(jobs):
+                if isinstance(result, Failure):
+                    failures[name, seed] = result.message
+                    progress.warn(f"{name}, seed {seed} failed: {result.message}")
+                else:
+                    run, model = result
+                    folder.record(name, run, model, self._trials[name].recipe)
+                    progress.note(f"{name}, seed {seed}: {run.accuracy:.2%} in {run.seconds:.0f} s")
+                advance(1)
+        if failures and not folder.read().variants:
+            raise GraphtextError(f"Every run failed. {next(iter(failures.values()))}")
+        for (name, seed), message in failures.items():
+            folder.record_failure(name, seed, message)
+        stored = folder.read().variants
+        for name, variant in stored.items():  # Seeds that were not asked for now do not count.
+            variant.failures = {seed: why for (own, seed), why in failures.items() if own == name}
+        return {name: stored[name] for name in self._trials}
+
+    def _jobs(
+        self, folder: ResultsFolder
+    ) -> dict[tuple[str, int], Job[tuple[Run, dict[str, bytes]]]]:
+        """Seed by seed, so that an unfinished experiment already compares all of its variants."""
+        jobs, stored = {}, folder.read().variants
+        for name, trial in self._trials.items():
+            finished = {run.seed for run in stored[name].runs} if name in stored else set()
+            seeds = [seed for seed in range(trial.recipe.seeds) if seed not in finished]
+            if finished:
+                progress.note(
+                    f"{name}: {len(finished)} finished in {folder.path}, {len(seeds)} to go"
+                )
+            provenance = self._planned.variants[name].provenance
+            owner = str(folder.path.resolve() / name)
+            for seed in seeds:
+                keep = seed == seeds[0] and not folder.has_model(name)
+                jobs[name, seed] = partial(trial.run, seed, provenance, owner, keep)
+        return dict(sorted(jobs.items(), key=lambda item: item[0][1]))

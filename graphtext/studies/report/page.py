@@ -1,0 +1,120 @@
+"""report.html, which needs no other file, and its tables and figures as files."""
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import count, filterfalse
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from graphtext.core.resources.drafts import atomic
+from graphtext.model.card import Card
+from graphtext.model.recipe import FULL
+from graphtext.model.storage import is_users_page
+from graphtext.studies.report import figures, scores
+from graphtext.studies.report.sheet import Sheet
+from graphtext.studies.results import Variant
+from graphtext.training import Checkpoint
+from graphtext.training.metrics import Evaluation, evaluate_counts
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    """Of its files."""
+    heading: str
+    remark: str = ""
+    sheet: Sheet | None = None
+    figure: Figure | None = None
+    show_sheet: bool = True
+
+
+def of_experiment(variants: Mapping[str, Variant]) -> Iterator[Section]:
+    variants = dict(sorted(variants.items(), key=lambda item: item[0] != FULL))
+    plain = {name: each for name, each in variants.items() if not each.study}
+    if plain:
+        yield Section("scores", "Comparison", sheet=scores.comparison(plain))
+    grids = defaultdict[tuple[str, ...], dict[str, Variant]](dict)
+    for name, each in variants.items():
+        if each.study:
+            grids[each.study, *each.point][name] = each
+    for (study, *keys), cells in grids.items():
+        figure = figures.grid(list(cells.values())) if len(keys) in (1, 2) else None
+        yield Section(f"grid-{study}", f"Study: {study}", "", scores.comparison(cells), figure)
+    finished = {name: each for name, each in (plain or variants).items() if each.runs}
+    if not finished:
+        return
+    histories = {name: each.runs[0].history for name, each in list(finished.items())[:40]}
+    yield from _curves(histories, "Each variant's first seed.")
+    yield from _learned({name: each.learned for name, each in finished.items()})
+    name = FULL if FULL in finished else next(iter(finished))
+    counts = np.sum([run.confusion for run in finished[name].runs], axis=0)
+    remark = f"The variant {name}, over the test texts of all its seeds."
+    yield from _classes(evaluate_counts(counts, finished[name].classes), remark)
+
+
+def of_model(card: Card) -> Iterator[Section]:
+    remark = (
+        f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
+        f"unlabelled texts. The scores are for texts like the labelled ones, and are estimated "
+        f"by {card.estimated_by}. {scores.expectation(card)}"
+    )
+    yield from _classes(card.estimate, remark)
+    yield from _curves({"model": card.history}, "")
+    yield from _learned({"model": card.learned})
+
+
+def render(title: str, sections: Sequence[Section], stem: str = "report") -> dict[str, bytes]:
+    """The content of each file, by its relative path."""
+    made, images = dict[str, bytes](), {}
+    for section in sections:
+        path = f"{stem}.files/{section.name}"
+        if sheet := section.sheet:
+            texts = {"csv": "\ufeff" + sheet.csv(), "md": sheet.markdown(), "tex": sheet.latex()}
+            made |= {f"{path}.{suffix}": text.encode() for suffix, text in texts.items()}
+        if section.figure:
+            made[f"{path}.svg"] = figures.render(section.figure)
+            images[section.name] = base64.b64encode(made[f"{path}.svg"]).decode()
+    source = files(__package__).joinpath("page.html").read_text("utf-8")
+    template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    page = template.render(title=title, sections=sections, images=images)
+    return made | {f"{stem}.html": page.encode(errors="backslashreplace")}
+
+
+def write(title: str, sections: Sequence[Section], folder: Path) -> Path:
+    """An earlier report is replaced. A page of the user's own is not: the report moves aside."""
+    pages = (folder / (f"report-{n}.html" if n > 1 else "report.html") for n in count(1))
+    page = next(filterfalse(is_users_page, pages))
+    for name, content in render(title, sections, page.stem).items():
+        with atomic(folder / name) as draft:
+            draft.write_bytes(content)
+    return page
+
+
+def _classes(evaluation: Evaluation, remark: str) -> Iterator[Section]:
+    yield Section("classes", "Scores by class", remark, scores.by_class(evaluation, "In percent"))
+    meaning = "Colour is the share of the true class. Columns have the classes' numbers."
+    matrix, figure = scores.confusion(evaluation), figures.confusion(evaluation)
+    yield Section("confusion", "Confusion matrix", meaning, matrix, figure, show_sheet=False)
+
+
+def _curves(histories: Mapping[str, Sequence[Checkpoint]], remark: str) -> Iterator[Section]:
+    if longer := {name: history for name, history in histories.items() if len(history) > 1}:
+        yield Section("curves", "Learning curves", remark, figure=figures.curves(longer))
+
+
+def _learned(values: Mapping[str, Mapping[str, float]]) -> Iterator[Section]:
+    gammas = {
+        name: found
+        for name, own in values.items()
+        if (found := {key.split(".gamma.")[1]: x for key, x in own.items() if ".gamma." in key})
+    }
+    if any(values.values()):
+        remark = "A gamma is the learned weight of a type of edge." if gammas else ""
+        figure = figures.gammas(gammas) if gammas else None
+        yield Section("learned", "Learned values", remark, scores.learned(values), figure)

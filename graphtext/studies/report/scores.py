@@ -1,0 +1,144 @@
+"""Tables of scores, in percent."""
+
+from collections import Counter
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+from graphtext.model.card import Card
+from graphtext.model.recipe import FULL
+from graphtext.model.trust.shares import Tally
+from graphtext.studies.report.sheet import Sheet, Spread
+from graphtext.studies.results import Variant
+from graphtext.training.metrics import Evaluation, Scores
+
+_MEASURES = "accuracy", "precision", "recall", "F1"
+
+
+def comparison(variants: Mapping[str, Variant], full: Variant | None = None) -> Sheet:
+    """Each variant's mean and deviation over seeds, and its difference from `full`."""
+    full = full or variants.get(FULL)
+    leads = {
+        name: each.against(full)
+        for name, each in variants.items()
+        if full and name != FULL and not each.study
+    }
+    columns = [("variant", ""), ("seeds", "d"), *((measure, ".2f") for measure in _MEASURES)]
+    rows: list[list[Any]] = [
+        [name, len(each.runs), *_spreads(each)] for name, each in variants.items()
+    ]
+    notes = _circumstances(variants)
+    if any(leads.values()):
+        columns += [("vs full", "+.2f"), ("p", ".3f")]
+        for row, lead in zip(rows, map(leads.get, variants), strict=True):
+            row += [100 * lead[0], lead[1]] if lead else [None, None]
+        notes.append(
+            "The last two columns compare accuracy with full's, by a t-test paired by seed."
+        )
+    notes += [
+        f"FAILED: {name}, seed {seed}. {message}"
+        for name, each in variants.items()
+        for seed, message in each.failures.items()
+    ]
+    datasets = ", ".join(dict.fromkeys(each.dataset for each in variants.values()))
+    return Sheet(f"{datasets}: test scores in percent", columns, rows, notes)
+
+
+def learned(values: Mapping[str, Mapping[str, float]]) -> Sheet:
+    """What layers and solvers report of themselves, by variant."""
+    rows = [[name, key, value] for name, own in values.items() for key, value in own.items()]
+    return Sheet("Learned values", [("variant", ""), ("learned", ""), ("mean", ".3f")], rows)
+
+
+def by_class(evaluation: Evaluation, title: str) -> Sheet:
+    columns = [("number", "d"), ("class", ""), ("texts", ","), *((m, ".1f") for m in _MEASURES[1:])]
+    rows: list[list[Any]] = [
+        [number, each.label, each.texts]
+        + [100 * x if each.texts else None for x in (each.precision, each.recall, each.f1)]
+        for number, each in enumerate(evaluation.classes, start=1)
+    ]
+    accuracy, *macro = dict(evaluation.scores).values()
+    rows.append([None, "mean of classes", sum(row[2] for row in rows), *(100 * x for x in macro)])
+    majority = f"Always answering the commonest class: {evaluation.majority_accuracy:.1%}."
+    return Sheet(title, columns, rows, [f"Accuracy: {accuracy:.1%}. {majority}"])
+
+
+def confusion(evaluation: Evaluation) -> Sheet:
+    numbers = range(1, len(evaluation.classes) + 1)
+    rows = [
+        [f"{number} {each.label}", *counts]
+        for number, each, counts in zip(
+            numbers, evaluation.classes, evaluation.confusion, strict=True
+        )
+    ]
+    return Sheet("", [("true \\ predicted", ""), *((str(number), "d") for number in numbers)], rows)
+
+
+def mistakes(evaluation: Evaluation) -> Sheet:
+    """The confusion matrix or, where it would not fit a terminal, each class's commonest errors."""
+    labels, rows = [each.label for each in evaluation.classes], []
+    if len(labels) <= 10:
+        return confusion(evaluation)
+    for label, counts in zip(labels, evaluation.confusion, strict=True):
+        wrong = +Counter(dict(zip(labels, counts, strict=True)))
+        right = wrong.pop(label, 0)
+        rows.append([label, right, ", ".join(f"{c} ({n})" for c, n in wrong.most_common(3))])
+    return Sheet("", [("true", ""), ("right", ","), ("most often taken for", "")], rows)
+
+
+def shares(tallies: Mapping[str, Tally], name: str, grouped: bool) -> Sheet:
+    texts = sum(each.texts for each in tallies.values())
+    labelled = sum(each.labelled for each in tallies.values())
+    title = f"{name}: class shares among {texts:,} texts"
+    title += f", {labelled:,} of them labelled" if labelled else ""
+    columns = [("group", ""), ("texts", ","), ("class", "")]
+    columns += [(key, ".1%") for key in ("counted", "estimate", "low", "high")]
+    rows = [
+        [group, tally.texts, str(each.label), each.counted, each.estimate, each.low, each.high]
+        for group, tally in tallies.items()
+        for each in sorted(tally.shares(), key=lambda share: -share.estimate)
+    ]
+    first = 0 if grouped else 2
+    meaning = "The estimate corrects the count for the model's errors. Its interval is at 95%."
+    return Sheet(title, columns[first:], [row[first:] for row in rows], [meaning])
+
+
+def show_evaluation(evaluation: Evaluation, title: str) -> None:
+    mistakes(evaluation).show()
+    print()
+    by_class(evaluation, title).show()
+
+
+def expectation(card: Card) -> str:
+    if card.expected_accuracy is None:
+        return ""
+    line = f"On the unlabelled texts, expect an accuracy of about {card.expected_accuracy:.0%}."
+    if card.expected_accuracy > card.estimate.scores.accuracy + 0.03:
+        line += " The labelled ones look harder, so they score lower."
+    return line
+
+
+def _spreads(variant: Variant) -> list[Spread | None]:
+    mean, std, several = variant.mean, variant.std, len(variant.runs) > 1
+    return [
+        Spread(100 * getattr(mean, key), 100 * getattr(std, key) if several else None)
+        if mean
+        else None
+        for key in Scores.model_fields
+    ]
+
+
+def _circumstances(variants: Mapping[str, Variant]) -> list[str]:
+    """The protocols, and the score to beat."""
+    (usual, _), *others = Counter(each.protocol for each in variants.values()).most_common()
+    protocols = f"Protocol: {usual}"
+    for other, _ in others:
+        protocols += (
+            f"; {other} for {', '.join(n for n, v in variants.items() if v.protocol == other)}"
+        )
+    majorities = {
+        f"{fmean(run.majority_accuracy for run in each.runs):.1%}": None
+        for each in variants.values()
+        if each.runs
+    }
+    return [f"{protocols}. Always answering the commonest class: {', '.join(majorities)} accuracy."]

@@ -1,6 +1,0 @@
-"""Spread independent jobs over this process, local processes or a Ray cluster."""
-
-from graphtext.workers.jobs import Failure, Job, Pool, Serial
-from graphtext.workers.pools import Processes, choose_pool, worker_device
-
-__all__ = ["Failure", "Job", "Pool", "Processes", "Serial", "choose_pool", "worker_device"]
