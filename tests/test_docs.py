@@ -31,11 +31,17 @@ def follow(page, monkeypatch):
 
 @pytest.mark.usefixtures("english")
 def test_the_plugin_guide_reaches_a_results_table_in_under_30_lines(monkeypatch):
-    blocks, (result,) = follow("docs/plugins.md", monkeypatch)
+    blocks, (result, _) = follow("docs/plugins.md", monkeypatch)
     assert "".join(blocks[:3]).count("\n") < 30
     variants = json.loads(Path("runs/appnp/results.json").read_text())["variants"]
     assert [each["mean"]["accuracy"] > 0.5 for each in variants.values()] == [True, True]
     assert "vs full" in result.stdout
+    assert (
+        json.loads(Path("runs/endings/results.json").read_text())["variants"]["full"]["mean"][
+            "accuracy"
+        ]
+        > 0.5
+    )
 
 
 @pytest.mark.usefixtures("english")

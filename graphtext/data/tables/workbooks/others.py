@@ -18,7 +18,8 @@ def read_other_workbook(path: Path, name: str, options: Options) -> Table:
         with open_zip(path, name):  # This bounds its size.
             pass
     try:
-        with path.open("rb") as file, calamine.load_workbook(file, load_merged_cells=True) as book:
+        with path.open("rb") as file:
+            book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=True)
             grids = {
                 sheet.name: _grid(book.get_sheet_by_name(sheet.name))
                 for sheet in book.sheets_metadata
