@@ -13,9 +13,10 @@ from graphtext.data.tables.table import SAMPLE, open_bytes
 MAX_LINE = 1 << 24  # characters
 
 _FIRST_LINES = 20
+# The Baltic code page is left out, since chardet prefers it for an English line with one accent.
 _USUAL = [
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874",
+    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874",
     "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "koi8-r",
 ]  # fmt: skip
 

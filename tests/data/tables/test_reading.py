@@ -144,12 +144,11 @@ def test_an_accent_far_into_a_file_decides_its_encoding():
     [
         ("A naïve mistake on the bill", "cp1252"),
         ("A naïve mistake on the bill", "utf-8"),
-        ("Mažos įmonės trejus metus nemoka mokesčių", "cp1257"),
         ("Małe firmy nie płacą podatku przez trzy lata", "cp1250"),
     ],
 )
 def test_one_line_with_accents(text, encoding):
-    Path("t.csv").write_bytes(f"text\n{text}\n".encode(encoding))
+    Path("t.csv").write_bytes(f"text\r\n{text}\r\n".encode(encoding))
     with open_table(Path("t.csv")) as table:
         assert [row.cells for row in table.rows()] == [[text]]
 

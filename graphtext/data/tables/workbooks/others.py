@@ -14,14 +14,15 @@ from graphtext.data.tables.workbooks.package import open_zip
 
 
 def read_other_workbook(path: Path, name: str, options: Options) -> Table:
+    is_ods = False  # The library does not read the merged cells of that format.
     if zipfile.is_zipfile(path):
-        with open_zip(path, name):  # This bounds its size.
-            pass
+        with open_zip(path, name) as archive:
+            is_ods = "content.xml" in archive.namelist()
     try:
         with path.open("rb") as file:
-            book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=True)
+            book = calamine.CalamineWorkbook.from_filelike(file)
             grids = {
-                sheet.name: _grid(book.get_sheet_by_name(sheet.name))
+                sheet.name: _grid(book, sheet.name, merges=not is_ods)
                 for sheet in book.sheets_metadata
                 if sheet.typ == calamine.SheetTypeEnum.WorkSheet
                 if options.sheet or sheet.visible == calamine.SheetVisibleEnum.Visible
@@ -34,15 +35,11 @@ def read_other_workbook(path: Path, name: str, options: Options) -> Table:
     return replace(table, remarks=[*table.remarks, "only the cells' values are read"])
 
 
-def _grid(sheet: Any) -> Grid:
-    grid = Grid()
+def _grid(book: Any, title: str, merges: bool) -> Grid:
+    grid, sheet = Grid(), book.get_sheet_by_name(title, load_merged_cells=merges)
     for number, cells in enumerate(sheet.to_python(skip_empty_area=False), start=1):
         grid.add(number, dict(enumerate(map(_whole, cells), start=1)))
-    try:
-        merged = sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:  # The library does not read those of .ods.
-        merged = []
-    for (top, left), (bottom, right) in merged:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if left == right:
             grid.merge_down(left + 1, top + 1, bottom + 1)
     return grid
