@@ -40,8 +40,8 @@ def prepared(
     labelled = [example.text for example in (*train, *validation)]
     corpus = trainer.fit_corpus(labelled, [example.text for example in pool])
     with memo.using(memo.Mode.STORE):
-        problem = trainer.pose(corpus, train, validation)
-        return Training(trainer.solver, problem.model, problem.objective, problem.task)
+        given = trainer.prepare(corpus, train, validation)
+        return Training(trainer.solver, given.model, given.objective, given.task)
 
 
 def stepper(recipe: Recipe) -> Callable[[], None]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         Graphs,
         Heterograph,
         State,
+        StoredDocuments,
     )
     from graphtext.model.classifier import Classifier
     from graphtext.nn import Encoder, Fusion, Loss, Model, Objective, Readout, Step
@@ -63,6 +64,7 @@ __all__ = [
     "Split",
     "State",
     "Step",
+    "StoredDocuments",
     "Task",
     "VectorTable",
     "Vectors",

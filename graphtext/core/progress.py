@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _logger = logging.getLogger("graphtext")
 _tasks_shown = ContextVar("tasks_shown", default=True)
+_muted = ContextVar("muted", default=False)
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 _bars = Progress(
     TextColumn("{task.description}", markup=False),
@@ -34,7 +35,8 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     """Log something that may make a result other than the user expects."""
-    _logger.warning(printable(message))
+    if not _muted.get():
+        _logger.warning(printable(message))
 
 
 def log_to_standard_error() -> None:
@@ -43,14 +45,23 @@ def log_to_standard_error() -> None:
     _logger.addHandler(_HANDLER)
 
 
-@contextmanager
-def no_tasks() -> Iterator[None]:
+def no_tasks() -> AbstractContextManager[None]:
     """Show neither bars nor lines for the tasks within, as in a step that repeats."""
-    token = _tasks_shown.set(False)
+    return _setting(_tasks_shown, False)
+
+
+def muted() -> AbstractContextManager[None]:
+    """Drop the warnings within, which would repeat earlier ones."""
+    return _setting(_muted, True)
+
+
+@contextmanager
+def _setting(variable: ContextVar[bool], value: bool) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _tasks_shown.reset(token)
+        variable.reset(token)
 
 
 @contextmanager

@@ -41,6 +41,8 @@ def _is_missing(value: Any) -> bool:
 
 def _label(label: Any) -> Any:
     label = label.item() if isinstance(label, np.generic) else label
+    if isinstance(label, float) and abs(label) < 1e6 and float(np.float32(label)) == label:
+        label = float(str(np.float32(label)))  # A float32 column's 1.1 is not quite 1.1.
     if _is_missing(label) or (isinstance(label, str) and not label.strip()):
         return None
     if not isinstance(label, str | int | float):

@@ -13,9 +13,11 @@ from graphtext.data.dataset import Example
 MAX_CLASSES = 1000
 
 _PLACEHOLDER = re.compile(
-    r"[?\uff1f.…_ ]+|tb[acd]\.?|to[ -]?do|to be (determined|decided|coded|labell?ed)"
-    r"|nan|null|<na>|<null>|\\n|\((blank|empty|null)\)|(un|not )(labell?ed|coded)"
+    r"[?.…_ ]+|t\.?b\.?[acd][.?]*|to be (determined|decided|coded|labell?ed)"
+    r"|(un|not )(labell?ed|coded)|nan|null|\\n|[(<](blank|empty|none|null|na)[)>]"
+    r"|#n[./]?[abdiv]\.?"  # a spreadsheet's #N/A, in other languages too
 )
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DASHES = re.compile(r"[-\u2010-\u2015\u2212]+")
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)\.0+")
 _CODE = re.compile(r"\d+|\b[^\W\d_]\b|\b[ivx]+\b")  # what tells `type a` from `type b`
@@ -29,7 +31,8 @@ def visible(label: str) -> str:
 
 def class_key(label: object) -> str:
     """Give the form in which two spellings of one class are equal: `Tax` and `tax`, 1 and 1.0."""
-    text = " ".join(unicodedata.normalize("NFC", visible(str(label))).casefold().split())
+    composed = unicodedata.normalize("NFC", visible(str(label)))
+    text = " ".join(composed.translate(_FULL_WIDTH).casefold().split())
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
@@ -37,11 +40,14 @@ def class_key(label: object) -> str:
 def placeholders(labels: Collection[Any]) -> set[str]:
     """Find the labels, such as `?` and `TBD`, that say that a text has none yet."""
     keys = {label: class_key(label) for label in labels if isinstance(label, str)}
-    has_plus = any(set(key) == {"+"} for key in keys.values())  # Then `-` is the other class.
+    # Beside `+`, `-` is a class, and so is `to do` beside `done`.
+    has_plus, has_done = any(key.startswith("+") for key in keys.values()), "done" in keys.values()
     return {
         label
         for label, key in keys.items()
-        if _PLACEHOLDER.fullmatch(key) or (_DASHES.fullmatch(key) and not has_plus)
+        if _PLACEHOLDER.fullmatch(key)
+        or (_DASHES.fullmatch(key) and not has_plus)
+        or (key in ("todo", "to do", "to-do") and not has_done)
     }
 
 

@@ -3,7 +3,7 @@
 from graphtext.graphs.batch import Batch
 from graphtext.graphs.builder import Builder, Corpus, Graphs, NodeSet, Source, State
 from graphtext.graphs.corpus.graph import CorpusGraph
-from graphtext.graphs.corpus.heterograph import Heterograph
+from graphtext.graphs.corpus.heterograph import Heterograph, StoredDocuments
 from graphtext.graphs.documents.features import DocumentFeatures
 from graphtext.graphs.tokens.edges import Edges
 
@@ -19,4 +19,5 @@ __all__ = [
     "NodeSet",
     "Source",
     "State",
+    "StoredDocuments",
 ]

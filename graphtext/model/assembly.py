@@ -45,7 +45,7 @@ def assemble_tree(plan: BranchPlan, builders: Mapping[str, Builder]) -> Branch:
 def _branch(
     plan: BranchPlan, builders: Mapping[str, Builder], graph: str | None, width: int
 ) -> Branch:
-    """`graph` and `width` describe what the parent hands down, then each step's output."""
+    """Build a branch. `graph` and `width` describe what its parent hands down."""
     stem = fusion = encoder = readout = None
     if plan.graph:
         graph, width = plan.graph, builders[plan.graph].width

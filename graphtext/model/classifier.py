@@ -15,7 +15,7 @@ from graphtext.data.arguments import paired, strings
 from graphtext.data.labels import ClassFinder, merge_spellings, placeholders, without
 from graphtext.model.card import Card
 from graphtext.model.inspection import text_graph
-from graphtext.model.learning import Learner, Method
+from graphtext.model.learning import FitOptions, Learner
 from graphtext.model.predictions import Prediction, Predictions
 from graphtext.model.predictor import Predictor
 from graphtext.model.trust import explanation
@@ -51,16 +51,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """Learn from texts and their labels. None, NaN or an empty string marks no label."""
         texts, labels = paired(X, y)
-        method = Method(self.recipe, self.settings, self.language, self.device, self._seed())
-        learner = Learner(method, texts, strings(() if unlabelled is None else unlabelled))
+        options = FitOptions(self.recipe, self.settings, self.language, self.device, self._seed())
+        learner = Learner(options, texts, strings(() if unlabelled is None else unlabelled))
         self.predictor_ = learner.fit(self._cleaned(labels))
-        self._learner = learner
+        self._learner, self._learned_with = learner, self.get_params()
         return self
 
     def refit(self, y: Iterable[Any]) -> Self:
         """Learn from new labels for the texts of `fit`, and keep all that needs no labels."""
-        if self._learner is None:
-            raise GraphtextError("refit needs the texts of an earlier fit. Call fit.")
+        if self._learner is None or self._learned_with != self.get_params():
+            raise GraphtextError("refit needs an earlier fit with the same parameters. Call fit.")
         _, labels = paired(self._learner.texts, y)
         self.predictor_ = self._learner.fit(self._cleaned(labels))
         return self
@@ -100,7 +100,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(np.average(right, weights=weights))
 
     def transform(self, X: Iterable[str]) -> NDArray[np.float32]:
-        """Give each text's vector, [texts, width], at length 1."""
+        """Give each text's vector, [texts, width]: of length 1, or zeros if nothing is read."""
         return self._predict(X).vectors.numpy()
 
     def graph(self, texts: Iterable[str]) -> Any:
@@ -113,7 +113,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def explain(self, texts: Iterable[str], words: int = 5, examples: int = 3) -> list[Prediction]:
         """Find the words that drove each label, and the nearest texts by their place in `fit`."""
-        request = explanation.Request(words, examples)
+        request = explanation.ExplainOptions(words, examples)
         return list(self._fitted().predict(strings(texts), explain=request).rows())
 
     def review(
@@ -153,6 +153,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classifier = cls(Path(folder, "recipe.yaml"), device=device)
         classifier.predictor_ = Predictor.load(folder, device)
         return classifier
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the training texts out of a pickle, as they are left out of a saved model."""
+        return {key: value for key, value in super().__getstate__().items() if key != "_learner"}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -26,7 +26,6 @@ from graphtext.model.recipe import Recipe
 from graphtext.model.recipe.spec import plain, plugin_digests, specs_in
 from graphtext.model.trust.evidence import Evidence
 from graphtext.nn import Branch, Encoder, Model, Objective
-from graphtext.ops.threads import exclusive
 from graphtext.text import Document
 from graphtext.training import Fit, Inputs, Task
 from graphtext.training.seeding import seeded
@@ -50,7 +49,7 @@ class FittedCorpus:
 
 
 @dataclass(frozen=True)
-class Problem:
+class SolverInput:
     """What a solver is given."""
 
     featuriser: Featuriser
@@ -112,9 +111,9 @@ class Trainer:
         resumes if it is repeated with the same `snapshot` file.
         """
         with self._stage(corpus.seed):
-            problem = self.pose(corpus, train, validation)
-            featuriser, model, task = problem.featuriser, problem.model, problem.task
-            fit = self.solver.fit(model, problem.objective, replace(task, snapshot=snapshot))
+            given = self.prepare(corpus, train, validation)
+            featuriser, model, task = given.featuriser, given.model, given.task
+            fit = self.solver.fit(model, given.objective, replace(task, snapshot=snapshot))
             with progress.task("Calibrating"), progress.no_tasks():
                 read = FoldedModel(model, featuriser.builders, self.device)
                 evidence, accuracy = Evidence.gather(fit.held_out, task, read, rows)
@@ -123,9 +122,9 @@ class Trainer:
         recipe = pinned(plain(replace(self.recipe, data=None)), self.resources())
         return Predictor(recipe, featuriser, model, task.target, evidence, card, self.device), fit
 
-    def pose(
+    def prepare(
         self, corpus: FittedCorpus, train: Sequence[Example], validation: Sequence[Example]
-    ) -> Problem:
+    ) -> SolverInput:
         """Fit the builders that read labels, and assemble an untrained model with its task."""
         labelled = [*train, *validation]
         documents = self._labelled_first(corpus.documents, [each.text for each in labelled])
@@ -152,7 +151,9 @@ class Trainer:
             corpus.seed,
             class_names=featuriser.annotate([str(c).replace("_", " ") for c in target.classes]),
         )
-        return Problem(featuriser, model.to(self.device), Objective(losses).to(self.device), task)
+        return SolverInput(
+            featuriser, model.to(self.device), Objective(losses).to(self.device), task
+        )
 
     def _labelled_first(self, corpus: Sequence[Document], texts: Sequence[str]) -> list[Document]:
         """Order the corpus as a task needs it. A labelled text that it lacks joins it."""
@@ -194,7 +195,7 @@ class Trainer:
     def _stage(self, seed: int) -> Iterator[None]:
         """Work from a seed and through the cache. A failure points to the recipe's plugins."""
         try:
-            with exclusive(), seeded(seed, self.device), memo.using(memo.Mode.STORE):
+            with seeded(seed, self.device), memo.using(memo.Mode.STORE):
                 yield
         except Exception as error:
             if own := ", ".join(plugin_digests(self.recipe)):

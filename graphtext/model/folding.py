@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from graphtext.graphs import Batch, Builder, CorpusGraph, Graphs, Heterograph, Source
 from graphtext.graphs.batch import Schema
-from graphtext.graphs.corpus.shared import SharedGraph
+from graphtext.graphs.corpus.shared import SharedGraph, Terms
 from graphtext.nn import Branch, Model
 from graphtext.nn.parts import Layer
 from graphtext.ops import Multigraph, Sparse
@@ -42,10 +42,10 @@ class FoldedModel:
         return logits.cpu(), functional.normalize(vectors).cpu()
 
     def _fold(self, branch: Branch, path: tuple[str, ...]) -> Branch:
-        """A folded branch reads a source of its own, whose key is the branch's path."""
+        """Fold a branch if it can be. It then reads a source of its own, keyed by its path."""
         builder = self._builders.get(str(branch.source)) if branch.source else None
         if isinstance(builder, CorpusGraph | Heterograph) and _can_fold(builder, branch):
-            self.sources[path] = _TermVectors(builder.shared, branch)
+            self.sources[path] = _TermVectors(builder.shared_, branch)
             return Branch(source=path, graph=path, width=branch.width, readout=branch.readout)
         for name in filter(None, (branch.source, branch.graph)):
             self.sources[name] = self._builders[str(name)]
@@ -72,13 +72,14 @@ class _TermVectors:
     def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
         graph = self._graph
         if self._known is None:
-            edges = graph.multigraph.to(device)
-            self._known = self._encode(graph.batch_of(graph.vocabulary, edges, device))
+            self._known = self._encode(graph.vocabulary_batch(device))
         unknown, tfidf = graph.weigh(documents)
         others = self._known[:0]
         if len(unknown):
-            others = self._encode(graph.batch_of(unknown, None, device))
-        return _LookUp(self._known, others, tfidf, np.zeros(len(documents), np.int64))
+            others = self._encode(graph.isolated_batch(unknown, device))
+        return _LookUp(
+            graph, unknown, self._known, others, tfidf, np.zeros(len(documents), np.int64)
+        )
 
     def _encode(self, batch: Batch) -> Tensor:
         batches = {self._branch.source: batch}
@@ -89,6 +90,8 @@ class _TermVectors:
 class _LookUp:
     """Batches that hold only their documents' own terms, already encoded."""
 
+    graph: SharedGraph
+    unknown: Terms
     known: Tensor
     others: Tensor
     tfidf: Any
@@ -100,11 +103,17 @@ class _LookUp:
         used = torch.tensor(columns, dtype=torch.int64, device=device)
         inside, outside = used.tensor_split([int(np.searchsorted(columns, size))])
         vectors = [self.known.index_select(0, inside), self.others.index_select(0, outside - size)]
+        vocabulary, unknown = self.graph.vocabulary, self.unknown
+        first, second = columns[columns < size], columns[columns >= size] - size
+        # Encoded types share their columns, so the schema gives them all to the first.
+        widths = dict.fromkeys(self.graph.schema.widths, 0)
+        widths[next(iter(widths))] = self.known.shape[1]
         return Batch(
-            Schema({"term": self.known.shape[1]}),
+            Schema(widths),
             Multigraph.empty(len(used), 0, device),
             torch.cat(vectors),
             used.clamp(max=size),
             Sparse.of(tfidf.indptr, places, tfidf.data, len(used)).to(device),
-            lambda: list(map(str, columns)),
+            lambda: [*vocabulary.names[first], *unknown.names[second]],
+            torch.from_numpy(np.r_[vocabulary.types[first], unknown.types[second]]).to(device),
         )

@@ -25,7 +25,7 @@ VALIDATION_SHARE = 0.2
 
 
 @dataclass(frozen=True)
-class Method:
+class FitOptions:
     """How to learn. `Classifier` describes each field."""
 
     recipe: str | Path = "default"
@@ -38,9 +38,9 @@ class Method:
 class Learner:
     """Fits predictors to labels for one list of texts. What needs no labels is fitted once."""
 
-    def __init__(self, method: Method, texts: Sequence[str], more: Sequence[str] = ()) -> None:
+    def __init__(self, options: FitOptions, texts: Sequence[str], more: Sequence[str] = ()) -> None:
         """`more` are further texts, which never have labels. Blank texts are ignored."""
-        self._method = method
+        self._options = options
         self.texts = list(map(normalise, texts))
         self._more = list(filter(None, map(normalise, more)))
         self._stage_one: tuple[Trainer, FittedCorpus] | None = None
@@ -61,7 +61,7 @@ class Learner:
             trainer.resources()  # A failed download should not cost the time of annotating.
             labelled = [example.text for example in (*train, *validation)]
             pool = [text for n, text in enumerate(self.texts) if text and labels[n] is None]
-            corpus = trainer.fit_corpus(labelled, [*pool, *self._more], self._method.seed)
+            corpus = trainer.fit_corpus(labelled, [*pool, *self._more], self._options.seed)
             self._stage_one = trainer, corpus
         numbers = [rows[places[n]] for n in (*kept, *held_out)]
         predictor, _ = trainer.fit_labels(self._stage_one[1], train, validation, numbers)
@@ -69,7 +69,7 @@ class Learner:
 
     def _hold_out(self, examples: Sequence[Example]) -> tuple[list[int], list[int]]:
         """Set aside a share of each class of several texts, for a solver that picks an epoch."""
-        rows, rng = range(len(examples)), Random(self._method.seed)
+        rows, rng = range(len(examples)), Random(self._options.seed)
         train, validation = hold_out(examples, rows, VALIDATION_SHARE, rng, least=1)
         if not validation:
             raise GraphtextError(
@@ -79,18 +79,18 @@ class Learner:
         return train, validation
 
     def _trainer(self) -> Trainer:
-        return Trainer(_recipe_for(self._method, [*self.texts, *self._more]), self._method.device)
+        return Trainer(_recipe_for(self._options, [*self.texts, *self._more]), self._options.device)
 
 
-def _recipe_for(method: Method, texts: Sequence[str]) -> Recipe:
+def _recipe_for(options: FitOptions, texts: Sequence[str]) -> Recipe:
     """Resolve the recipe, in its multilingual variant if the texts need that."""
-    code = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", (method.language or "").lower())
-    if method.language and not code:
+    code = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", (options.language or "").lower())
+    if options.language and not code:
         raise GraphtextError(
-            f"Give the language as a code such as de or zh, not {method.language!r}."
+            f"Give the language as a code such as de or zh, not {options.language!r}."
         )
     stated = [f"text.language={code[1]}"] if code else []
-    book = Cookbook(str(method.recipe), ["data=null", *method.settings, *stated])
+    book = Cookbook(str(options.recipe), ["data=null", *options.settings, *stated])
     recipe = book.resolve()[FULL]
     language = recipe.text.language or detect_language(texts)
     if language != ENGLISH and MULTILINGUAL in book.variants:

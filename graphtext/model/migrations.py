@@ -65,11 +65,13 @@ def _rename_buffers(saved: Saved) -> Saved:
 
 
 def _drop_empty_edges(saved: Saved) -> Saved:
-    """Make a bag of the default recipe's words, whose window of 1 gave no edges but needed DGL."""
+    """Make a bag of words whose window of 1 gave no edges, but needed DGL."""
+    has_plugins = any(part.startswith("encoder") for part in saved.card.plugins)
+    if has_plugins or any(key.endswith(".gamma") for key in saved.weights):
+        return saved  # A layer may have weights for the empty type of edge.
     graphs = dict(saved.recipe["graphs"])
     for name, graph in graphs.items():
-        frozen = saved.recipe["solver"]["type"] == "linear"
-        if frozen and graph["type"] == "words" and graph["window"] == 1:
+        if graph["type"] == "words" and graph["window"] == 1:
             options = {key: value for key, value in graph.items() if key != "window"}
             graphs[name] = options | {"type": "bag_of_words"}
     return replace(saved, recipe=saved.recipe | {"graphs": graphs})

@@ -47,7 +47,7 @@ class Predictor:
         self,
         texts: Sequence[str],
         accuracy: float | None = None,
-        explain: explanation.Request | None = None,
+        explain: explanation.ExplainOptions | None = None,
         read: Read | None = None,
     ) -> Predictions:
         """Label texts. Those that are not marked for review reach `accuracy`.

@@ -16,6 +16,7 @@ from graphtext.core.origins import module_digest
 from graphtext.core.resources.hub import HubModel
 from graphtext.core.resources.memo import cached_bytes, cached_json
 from graphtext.ops.dense import use_dense_kernel
+from graphtext.ops.threads import exclusive
 from graphtext.text.vectors import Matrix, unit_rows
 
 Pooling = Literal["mean", "cls"]
@@ -89,7 +90,10 @@ class SentenceEncoder(HubModel):
         room = model.max_seq_length - model.tokenizer.num_special_tokens_to_add()
         for first in range(0, len(texts), 256):
             batch = texts[first : first + 256]
-            found = model.tokenizer(batch, add_special_tokens=False, return_offsets_mapping=True)
+            with exclusive():
+                found = model.tokenizer(
+                    batch, add_special_tokens=False, return_offsets_mapping=True
+                )
             for spans in found["offset_mapping"]:
                 firsts = range(0, max(1, len(spans)), room)
                 yield [(spans[n][0] if n else 0, min(room, len(spans) - n)) for n in firsts]
@@ -97,13 +101,14 @@ class SentenceEncoder(HubModel):
     def _encode(
         self, pieces: Mapping[str, int], device: torch.device, texts: list[str]
     ) -> Iterator[bytes]:
-        """The texts come longest first, so a batch needs next to no padding."""
+        """Embed texts that come longest first, so that a batch needs next to no padding."""
         model, first = self._model(device), 0
         while first < len(texts):
             size = max(1, _PIECES[device.type] // (pieces[texts[first]] + 2))
-            vectors = model.encode(
-                texts[first : first + size], batch_size=size, show_progress_bar=False
-            )
+            with exclusive():
+                vectors = model.encode(
+                    texts[first : first + size], batch_size=size, show_progress_bar=False
+                )
             first += size
             yield from map(np.ndarray.tobytes, unit_rows(vectors.astype("<f4")))
 

@@ -49,6 +49,10 @@ class Vectors(Part, ABC):
     def table(self) -> VectorTable:
         return self.load()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the table out of a pickle. It is large, and is loaded again when needed."""
+        return {key: value for key, value in vars(self).items() if key != "table"}
+
     def __contains__(self, name: str) -> bool:
         return self.table.find(name) is not None
 

@@ -22,24 +22,24 @@ class Ridge:
         self._squares = self._left.square()
 
     def left_out_errors(self, targets: Tensor, penalty: float) -> Tensor:
-        """Each row's target, less its prediction by a fit on all the other rows."""
+        """Give each row's target, less its prediction by a fit on all the other rows."""
         shrink = 1 / (self._values + penalty)
         errors = targets - self._left @ (self._left.T @ targets * shrink[:, None])
         return errors / (1 - self._squares @ shrink)[:, None]
 
 
 def with_ones(x: Tensor) -> Tensor:
-    """In float64, with a column for the intercept."""
+    """Add a column for the intercept, in float64."""
     return functional.pad(x.double(), (0, 1), value=1.0)
 
 
 def solve(hessian: Tensor, right: Tensor) -> Tensor:
-    """For a positive definite matrix."""
+    """Solve a linear system whose matrix is positive definite."""
     return torch.cholesky_solve(right, torch.linalg.cholesky(hessian))
 
 
 def name_prior(x: Tensor, names: Tensor) -> Tensor:
-    """[width + 1, classes]: weights that point at the classes' names, with scores of length 1."""
+    """Give weights, [width + 1, classes], that point at the classes' names."""
     # Names are all short phrases, so only their differences tell the classes apart.
     prior = functional.normalize(names - names.mean(dim=0), eps=1e-3).T.double()
     length = (x.double() @ prior).norm(dim=1).square().mean().sqrt().clamp(min=1e-3)

@@ -11,6 +11,7 @@ from graphtext.graphs.corpus.heterograph import JoinedGraphs
 from graphtext.graphs.corpus.tags import TagGraph
 from graphtext.graphs.corpus.words import WordGraph
 from graphtext.model.folding import FoldedModel
+from graphtext.nn.readouts.pooling import MeanReadout
 
 import toy
 
@@ -103,6 +104,16 @@ def test_misls_graphs_as_one_learn_fold_and_reload(encoder):
     documents, cpu = [toy.document(text) for text in ("tax novelties", "")], torch.device("cpu")
     expected = graphtext.Inputs(builders, documents, cpu).logits(model, np.arange(2))
     torch.testing.assert_close(FoldedModel(model, builders, cpu)(documents)[0], expected)
+
+
+def test_a_folded_readout_still_sees_the_node_types():
+    @graphtext.register("readout", "words_alone")
+    class WordsAlone(MeanReadout):
+        def forward(self, x, batch):
+            return super().forward(batch.from_types({"word": batch.by_type(x)["word"]}), batch)
+
+    classifier = Classifier(toy.RECIPE, settings=[*JOINT, "model.readout=words_alone"])
+    assert classifier.fit(TEXTS, LABELS).score(TEXTS, LABELS) > 0.75
 
 
 def test_a_classifier_gives_its_graphs_as_one():

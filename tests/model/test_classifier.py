@@ -1,3 +1,4 @@
+import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -74,6 +75,7 @@ def test_a_model_of_typed_codes_scores_against_numbers():
     classifier = Classifier(toy.DEFAULT).fit(TEXTS, codes)
     numbers = pd.to_numeric(pd.Series([None, *codes[1:]]))
     assert classifier.score(TEXTS, numbers) == 1
+    assert classifier.score(TEXTS, numbers.astype("float32")) == 1
     assert classifier.review(TEXTS, numbers).to_label[0].label == "01"
     assert classifier.class_shares(TEXTS, numbers)[1].counted == pytest.approx(1 / 3)
 
@@ -105,6 +107,17 @@ def test_new_labels_repeat_only_the_stage_that_needs_them(monkeypatch):
     assert classifier.refit(labels).predict(TEXTS).tolist() == labels
     assert (classifier.card_.data.unlabelled, earlier.card.data.unlabelled) == (0, 15)
     assert np.array_equal(toy.chances(earlier, TEXTS), before)
+
+
+def test_a_pickle_predicts_and_holds_no_text_and_refit_refuses_other_parameters():
+    classifier = Classifier(toy.DEFAULT).fit(TEXTS, LABELS)
+    assert (
+        classifier.predict(TEXTS).tolist()
+        == pickle.loads(pickled := pickle.dumps(classifier)).predict(TEXTS).tolist()
+    )
+    assert TEXTS[0].encode() not in pickled
+    with pytest.raises(GraphtextError, match="same parameters"):
+        classifier.set_params(language="de").refit(LABELS)
 
 
 def test_transform_gives_unit_vectors_that_group_the_classes():

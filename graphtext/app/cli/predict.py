@@ -55,7 +55,7 @@ def predict(
         raise click.UsageError("With several files, or with --ray, --out is needed.")
 
     from graphtext.app.sheets.many import label_files, outputs
-    from graphtext.app.sheets.prediction import Request, label_file
+    from graphtext.app.sheets.prediction import PredictOptions, label_file
     from graphtext.core import progress
     from graphtext.core.plugins import load_plugins
     from graphtext.core.workers import choose_pool, worker_device
@@ -63,7 +63,7 @@ def predict(
     from graphtext.model.predictor import Predictor
 
     load_plugins(plugins)
-    request = Request(text, reading, top_k, accuracy, explain)
+    request = PredictOptions(text, reading, top_k, accuracy, explain)
     predictor = Predictor.load(model, "cpu" if files[1:] or ray else device)
     if not out:
         label_file(predictor, files[0], None, request)

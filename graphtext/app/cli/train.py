@@ -42,7 +42,7 @@ def train(
     from graphtext.core import progress
     from graphtext.core.plugins import load_plugins
     from graphtext.data.tables.examples import Columns, open_examples, read_texts
-    from graphtext.model.learning import Learner, Method
+    from graphtext.model.learning import FitOptions, Learner
     from graphtext.model.storage import check_replaceable, trained_on
     from graphtext.studies.report import page, scores
 
@@ -52,7 +52,7 @@ def train(
     earlier = Columns(data.text_columns, data.label_column) if data else None
     with open_examples(file, reading, columns, rules, earlier=earlier) as (_, examples):
         more = read_texts(unlabelled, examples.columns.texts) if unlabelled else []
-    learner = Learner(Method(recipe, settings, language, device), examples.texts, more)
+    learner = Learner(FitOptions(recipe, settings, language, device), examples.texts, more)
     predictor = learner.fit(examples.labels, examples.rows)
     card = predictor.card
     card.data.source, card.missing_labels = file.name, list(rules.missing)

@@ -95,7 +95,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _answer(predictor: Predictor, query: Query, read: explanation.Read) -> Answer:
-    explain = explanation.Request() if query.explain else None
+    explain = explanation.ExplainOptions() if query.explain else None
     answers = []
     for row in predictor.predict(query.texts, query.accuracy, explain, read).rows():
         classes = predictor.target.classes if row.probabilities else ()

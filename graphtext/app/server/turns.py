@@ -4,6 +4,8 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
 
 from graphtext.core import progress
@@ -45,7 +47,8 @@ class Turns:
         self, texts: Sequence[str], left: threading.Event
     ) -> tuple[list[Document], Predictions]:
         slices = list(chunks(texts, len, TURN)) or [[]]
-        results = [self._model_thread.submit(self._turn, each, left).result() for each in slices]
+        turns = (partial(copy_context().run, self._turn, each, left) for each in slices)
+        results = [self._model_thread.submit(turn).result() for turn in turns]
         documents = [document for own, _ in results for document in own]
         return documents, Predictions.join([predictions for _, predictions in results])
 

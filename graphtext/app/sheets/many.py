@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from graphtext.app.sheets.prediction import Request, label_file
+from graphtext.app.sheets.prediction import PredictOptions, label_file
 from graphtext.core import progress
 from graphtext.core.errors import GraphtextError
 from graphtext.core.resources.files import file_digest
@@ -32,7 +32,7 @@ def outputs(files: Sequence[Path], folder: Path) -> list[Path]:
 def label_files(
     model: Path,
     pairs: Sequence[tuple[Path, Path]],
-    request: Request,
+    request: PredictOptions,
     device: str | None,
     pool: Pool,
 ) -> None:
@@ -53,7 +53,7 @@ def label_files(
 
 
 def _label(
-    model: Path, version: str, file: Path, out: Path, request: Request, device: str | None
+    model: Path, version: str, file: Path, out: Path, request: PredictOptions, device: str | None
 ) -> None:
     label_file(_load(model, version, device), file, out, request)
 

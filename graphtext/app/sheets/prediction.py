@@ -26,7 +26,7 @@ FAINT = 0.2
 
 
 @dataclass(frozen=True)
-class Request:
+class PredictOptions:
     """What is wanted of each file."""
 
     text: Sequence[str] = ()
@@ -59,7 +59,7 @@ class Request:
         return cells
 
 
-def label_file(predictor: Predictor, file: Path, out: Path | None, request: Request) -> None:
+def label_file(predictor: Predictor, file: Path, out: Path | None, request: PredictOptions) -> None:
     request = replace(request, top_k=min(request.top_k, len(predictor.target.classes)))
     predictor.predict([], request.accuracy)  # An accuracy that cannot be judged is refused now.
     seen = predictor.card.data.text_columns
@@ -85,10 +85,10 @@ def new_columns(table: Table, names: Added) -> Added:
 
 
 def _answers(
-    predictor: Predictor, table: Table, columns: Sequence[int], request: Request
+    predictor: Predictor, table: Table, columns: Sequence[int], request: PredictOptions
 ) -> Answers:
     marks, unfamiliar = Counter[str | None](), list[str]()
-    explain = explanation.Request() if request.explain else None
+    explain = explanation.ExplainOptions() if request.explain else None
     for rows, texts in table_chunks(table, columns, READINGS if explain else 1):
         with progress.no_tasks():
             predictions = predictor.predict(texts, request.accuracy, explain)

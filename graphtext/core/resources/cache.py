@@ -98,7 +98,7 @@ def _made(entry: Path, make: Callable[[Path], object]) -> Path:
 
 
 def _is_whole(entry: Path) -> bool:
-    """An entry that the user has put there has no seal, and is taken as it is."""
+    """Check an entry against its seal. One that the user has put there has none."""
     seal = Path(f"{entry}.seal")
     try:
         return entry.exists() and (not seal.exists() or seal.read_bytes() == _seal(entry).encode())
@@ -107,7 +107,7 @@ def _is_whole(entry: Path) -> bool:
 
 
 def _seal(entry: Path) -> str:
-    """A folder may hold hundreds of megabytes, so only its files' names and sizes are checked."""
+    """Digest a file or, since a folder may be huge, only its files' names and sizes."""
     if not entry.is_dir():
         return file_digest(entry)
     files = [file for file in visible_files(entry) if file.suffix != ".pyc"]

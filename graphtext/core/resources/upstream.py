@@ -15,7 +15,7 @@ def _pins() -> Any:
 
 
 def checksums(source: str) -> dict[str, str]:
-    """By path."""
+    """Give the checksums of a source's files, by path."""
     return _pins()[source]["files"]
 
 

@@ -36,7 +36,7 @@ def as_typed(cell: Any) -> str:
     if isinstance(cell, float) and math.isnan(cell):
         return ""
     if isinstance(cell, list | dict):
-        cell = json.dumps(cell, ensure_ascii=False, default=str)
+        cell = json.dumps(cell, ensure_ascii=False, default=as_typed)
     # JSON can hold half of a surrogate pair, which nothing else takes.
     return "" if cell is None else str(cell).encode(errors="replace").decode()
 

@@ -73,6 +73,8 @@ def label_column(
 
 def text_of(table: Table, row: Row, columns: Sequence[int]) -> str:
     """Give the text that a model sees."""
+    if row.cells == table.columns:  # Exports that were pasted together repeat the header.
+        return ""
     cells = [computed(table, row, column) for column in columns]
     if any(isinstance(cell, dict) and cell for cell in cells):
         raise GraphtextError(

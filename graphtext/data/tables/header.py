@@ -54,10 +54,9 @@ def from_grid(name: str, grid: Callable[[], Iterator[Row]], options: Options) ->
 def _with_subheaders(header: Row, sample: list[Row], options: Options) -> tuple[Row, Sequence[Row]]:
     """Of several rows that name columns, a survey's first is the header, and otherwise the last."""
     below = [row for row in sample if row.number > header.number]
-    subheaders = subheaders_in(header, below)
-    if not subheaders or options.header or names_in(header.cells, options.names, sure=True):
-        return header, subheaders
-    if any(is_surveys(header, row, below[len(subheaders) :]) for row in subheaders):
+    subheaders = subheaders_in(header, below, guess=not options.header)
+    is_named = options.header or names_in(header.cells, options.names)
+    if not subheaders or is_named or is_surveys(header, subheaders):
         return header, subheaders
     return subheaders[-1], []
 
@@ -96,10 +95,8 @@ def _by_shape(sample: list[Row], asked: Sequence[str]) -> Row | None:
     header, like_texts = None, 0
     for place, row in enumerate(sample[:-1][: _TITLE_ROWS + 1 if narrowest > 1 else 1]):
         later = sample[place + 1 :]
-        if header and is_surveys(header, row, later):
-            break
-        if (more := subheaders_in(row, later)) and is_surveys(row, more[-1], later[len(more) :]):
-            later = later[len(more) :]
+        if (more := subheaders_in(row, later)) and is_surveys(row, more):
+            return row
         # Exports that were pasted together repeat the header.
         below = zip_longest(*(other.cells for other in later if other.cells != row.cells))
         columns = [

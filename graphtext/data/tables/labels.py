@@ -23,8 +23,11 @@ from graphtext.data.tables.columns import computed
 from graphtext.data.tables.table import Row, Table
 
 _NOT_AVAILABLE = {"na", "n/a", "n.a.", "n.a", "n / a"}
-_LIST = re.compile(r"\[.*,.*\]|\{.*[:,].*\}|.*__label__.*__label__.*|.*\S#\w.*", re.DOTALL)
-_EXPORTED = re.compile(r"""\[\s*(["'\d].*)?\]|\{\s*["']choices["'].*\}""", re.DOTALL)
+_LIST = re.compile(
+    r"\[\s*\{.*|c?\(['\x22].*,.*\)|\[.*,.*\]|\{.*[:,].*\}|.*__label__.*__label__.*|.*\S#[^\W\d].*|\d+(#\d+)+",
+    re.DOTALL,
+)
+_EXPORTED = re.compile(r"""\[\s*(["'\d{].*)?\]|\{\s*["']choices["'].*\}""", re.DOTALL)
 _AS_TYPED = " If this is one class, add --labels-as-typed."
 
 
@@ -55,10 +58,10 @@ def label_in(table: Table, row: Row, column: int, rules: LabelRules) -> str:
     cell = computed(table, row, column)
     if isinstance(cell, str) and not rules.as_typed and cell not in rules.classes:
         cell = _parsed(cell)
-    if isinstance(cell, dict) and cell.keys() == {"choices"}:  # Label Studio's
-        cell = cell["choices"]
-    if isinstance(cell, list) and len(cell) == 1:
-        cell = cell[0]
+    while isinstance(cell, list | dict) and len(cell) == 1:
+        if isinstance(cell, dict) and "choices" not in cell:  # Label Studio's key
+            break
+        cell = cell["choices"] if isinstance(cell, dict) else cell[0]
     if isinstance(cell, list | dict):
         if cell:
             raise _several(table, row.number, as_text(cell))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.dataset
@@ -26,7 +27,7 @@ def read_parquet(path: Path, name: str, parts: Sequence[Path] = ()) -> Table:
             raise GraphtextError(f"{name} is not a whole Parquet file: {error}") from error
 
     def rows() -> Iterator[Row]:
-        tuples = (zip(*(c.to_pylist() for c in batch.columns), strict=True) for batch in batches())
+        tuples = (zip(*map(_values, batch.columns), strict=True) for batch in batches())
         return (Row(*pair) for pair in enumerate(chain.from_iterable(tuples), start=1))
 
     def extend(out: Path, names: Added, answers: Answers) -> None:
@@ -55,6 +56,12 @@ def write_parquet(path: Path, table: Table, names: Added, answers: Answers) -> N
                 [*(c if c is None else as_typed(c) for c in row.cells), *new] for row, new in chunk
             ]
             writer.write(pa.record_batch(list(zip(*rows, strict=True)), schema))
+
+
+def _values(column: pa.Array) -> list[Any]:
+    """List a column's cells. A float32 goes by its shortest spelling, so that 1.1 stays 1.1."""
+    is_short = column.type == pa.float32()
+    return (column.cast(pa.string()).cast(pa.float64()) if is_short else column).to_pylist()
 
 
 def _batches(path: Path) -> Iterator[pa.RecordBatch]:

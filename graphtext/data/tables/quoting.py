@@ -33,8 +33,8 @@ def quotes_every_string(records: Iterable[Record]) -> bool:
 def first_merged(records: Iterable[Record], sample: Sequence[Record], delimiter: str) -> int | None:
     """Find a record in which a stray quotation mark seems to have swallowed other rows.
 
-    Its inner lines end as the file's rows do, and look like rows: they have tabs, or they have the
-    width of a row and a value that one of the columns has elsewhere.
+    Its inner lines end as the file's rows do, and look like rows: one has a row's width and a value
+    that its column has elsewhere, or all have a row's number of tabs.
     """
     short_values = defaultdict[int, set[str]](set)
     for record in sample:
@@ -47,15 +47,18 @@ def first_merged(records: Iterable[Record], sample: Sequence[Record], delimiter:
         if len(lines) == 1:
             continue
         rows = [line.split(delimiter) for line in lines]
-        if delimiter == "\t":
-            has_tab = any("\t" in cell and ending in cell for cell in record.cells)
-            if has_tab and max(map(len, rows)) == len(record.cells):
-                return record.number
-        elif all(len(row) == len(record.cells) > 1 for row in rows):
-            spanning = next(n for n, cell in enumerate(record.cells) if ending in cell)
-            # The cells before it come from the first line, and those after it from the last.
-            inside = [(n, cell) for row in rows[:-1] for n, cell in enumerate(row) if n > spanning]
-            inside += [(n, cell) for row in rows[1:] for n, cell in enumerate(row) if n < spanning]
-            if any(cell in short_values[column] for column, cell in inside):
-                return record.number
+        width = len(record.cells)
+        spanning = next((n for n, cell in enumerate(record.cells) if ending in cell), 0)
+        # The cells before it come from the first line, and those after it from the last.
+        inside = [
+            (n, row[n])
+            for row in rows[:-1]
+            if len(row) == width
+            for n in range(spanning + 1, width)
+        ]
+        inside += [(n, row[n]) for row in rows[1:] if len(row) == width for n in range(spanning)]
+        has_known_value = any(cell in short_values[column] for column, cell in inside)
+        is_all_rows = delimiter == "\t" and all(len(row) == width > 1 for row in rows)
+        if has_known_value or is_all_rows:
+            return record.number
     return None

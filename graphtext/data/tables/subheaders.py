@@ -1,69 +1,72 @@
-"""Recognise the further header rows that survey tools put under the first."""
+"""Recognise the further header rows that survey tools, and people, put under the first."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
-from graphtext.data.tables.cells import Profile, as_text, folded
+from graphtext.data.tables.cells import Profile, folded
 from graphtext.data.tables.table import Row
 
 MOST = 2
 
-_SURVEY_MARK = re.compile(r'\{"importid":.*\}|open-ended response')  # Qualtrics, SurveyMonkey
-_QUESTION_ID = re.compile(r"[qv]\d+([._]\w+)*")
-_DIGIT = re.compile(r"\d")
+_TOOLS_MARK = re.compile(r'\{"importid":.*\}|open-ended response')  # Qualtrics, SurveyMonkey
+_QUESTION_ID = re.compile(r"q\d+([._]\w+)*")
+_ID_NAME = re.compile(r"#|(.* )?(id|no|nr|number|row|index|date|year)\b.*")
 
 
-def subheaders_in(header: Row, below: Sequence[Row]) -> Sequence[Row]:
-    """Give the first of the rows below a header, as far as they describe columns, not texts."""
-    for count in range(min(MOST, len(below) - 1), 0, -1):
-        row, rest = below[count - 1], below[count:]
-        if is_surveys(header, row, rest) or _names_an_identifier(row, rest):
+def subheaders_in(header: Row, below: Sequence[Row], guess: bool = True) -> Sequence[Row]:
+    """Give the first of the rows below a header, as far as they describe columns and not texts.
+
+    Without `guess`, only a survey tool's own mark shows that.
+    """
+    first = below[: min(MOST, len(below) - 1)]
+    for count, row in reversed(list(enumerate(first, start=1))):
+        if any(_TOOLS_MARK.fullmatch(folded(cell)) for cell in row.cells):
             return below[:count]
+    if guess and first and _describes(_columns(header, below[0], below[1:])):
+        return below[:1]
     return []
 
 
-def is_surveys(header: Row, row: Row, rest: Sequence[Row]) -> bool:
-    """Say whether a row has a survey tool's mark, spells out a question, or repeats a name."""
-    for name, cell, values in _columns(header, row, rest):
-        if _SURVEY_MARK.fullmatch(cell):
-            return True
-        if not cell or cell in values:
-            continue
-        asks = sum(value.endswith("?") for value in values) < 0.02 * len(values)
-        if (
-            _QUESTION_ID.fullmatch(name)
-            and cell.endswith("?")
-            and asks
-            and _has_no_class(row, rest)
-        ):
-            return True
-        if re.sub(r"[\W_]", "", cell) == re.sub(r"[\W_]", "", name) != "":
-            return _has_no_class(row, rest)
-    return False
+def is_surveys(header: Row, subheaders: Sequence[Row]) -> bool:
+    """Say whether the first row has a survey's short names. If not, it may be a title."""
+    cells = [folded(cell) for row in (header, *subheaders) for cell in row.cells]
+    return any(_TOOLS_MARK.fullmatch(cell) or _QUESTION_ID.fullmatch(cell) for cell in cells)
 
 
-def _names_an_identifier(row: Row, rest: Sequence[Row]) -> bool:
-    """Say whether the row has words where the first column has ids or dates, and no number."""
-    if len(rest) < 3 or len(row.cells) < 2:
-        return False
-    first = [as_text(each.cells[0]) if each.cells else "" for each in rest]
-    is_identifier = all(_DIGIT.search(cell) and len(cell.split()) <= 3 for cell in first)
-    numeric = [cell for _, cell, values in _columns(row, row, rest) if Profile(values).numeric]
-    in_words = not any(map(_DIGIT.search, [as_text(row.cells[0]), *numeric]))
-    is_named = folded(row.cells[0]) not in ("", "na", "n/a", "nan", "none", "null", "?", "-")
-    return is_identifier and in_words and is_named and _has_no_class(row, rest)
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    cell: str
+    """In the row in question."""
+    rest: Profile
+
+    @property
+    def evidence(self) -> int:
+        """How strongly the cell shows a description. A text may have one sign by chance."""
+        if self.rest.values and all(_has_digit(value) for value in self.rest.values):
+            is_words = self.rest.words <= 3 and not _has_digit(self.cell)
+            return is_words * (2 if _ID_NAME.fullmatch(self.cell) else 1)
+        if _QUESTION_ID.fullmatch(self.name):
+            return 2 if self.rest.categorical else int("?" in self.cell)
+        return int(re.sub(r"[\W_]", "", self.cell) == re.sub(r"[\W_]", "", self.name))
 
 
-def _has_no_class(row: Row, rest: Sequence[Row]) -> bool:
-    """A row of data would share a value with the rows below, in a column whose values repeat."""
-    columns = _columns(row, row, rest)
-    return not any(cell in values and Profile(values).categorical for _, cell, values in columns)
+def _describes(columns: Sequence[_Column]) -> bool:
+    """Say whether a row is full, has no class of the rows below, and shows two signs."""
+    named = [column for column in columns if column.name]
+    has_class = any(each.rest.categorical and each.cell in each.rest.values for each in named)
+    is_full = all(column.cell for column in named)
+    return is_full and not has_class and sum(column.evidence for column in named) >= 2
 
 
-def _columns(header: Row, row: Row, rest: Sequence[Row]) -> list[tuple[str, str, list[str]]]:
-    """Give each column's name, its cell in the row, and its values below, all folded."""
+def _columns(header: Row, row: Row, rest: Sequence[Row]) -> list[_Column]:
+    columns = zip_longest(*(each.cells for each in (header, row, *rest[:500])))
     return [
-        (folded(name), folded(cell), Profile.of(values).values)
-        for name, cell, *values in zip_longest(*(each.cells for each in (header, row, *rest[:200])))
+        _Column(folded(name), folded(cell), Profile.of(values)) for name, cell, *values in columns
     ]
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))

@@ -3,18 +3,16 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, count
 from typing import Any, ClassVar
 
-import numpy as np
 import scipy.sparse
 import torch
 
 from graphtext.graphs.builder import Builder, Corpus, Graphs, State
 from graphtext.graphs.corpus.shared import SharedGraph
-from graphtext.graphs.dgl_graphs import TypedEdges
+from graphtext.graphs.corpus.vocabulary import Learned, NodeType, edge_state
 from graphtext.graphs.pmi import positive_pmi
-from graphtext.graphs.tfidf import idf, positions, term_counts
+from graphtext.graphs.tfidf import idf, positions
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix, centre_of, standardise
 
@@ -32,6 +30,9 @@ class CorpusGraph(Builder):
     max_share = 1.0
     """A term in a larger share of the texts than this is ignored altogether."""
     vocabulary: list[str]
+    nodes_: NodeType
+    shared_: SharedGraph
+    """What `fit` has learned ends in an underscore, so that a subclass's own names are free."""
 
     @classmethod
     def needs_dgl(cls) -> bool:
@@ -61,44 +62,16 @@ class CorpusGraph(Builder):
             index = positions(self.vocabulary)
             sequences = [[index[term] for term in terms if term in index] for terms in texts]
             edges = self.connect(sequences, standardise(vectors, centre))
-        self._adopt(
-            {
-                "vocabulary": self.vocabulary,
-                "ignored": sorted(term for term, n in counts.items() if n > ceiling),
-                "idf": idf([counts[term] for term in self.vocabulary], len(texts)),
-                "centre": centre,
-                **edge_state(edges),
-            }
-        )
+        ignored = sorted(term for term, n in counts.items() if n > ceiling)
+        weights = idf([counts[term] for term in self.vocabulary], len(texts))
+        self._adopt(Learned(self.vocabulary, ignored, weights, centre, **edge_state(edges)))
 
     def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
-        return self.shared.transform(documents, device)
-
-    def weigh(self, documents: Sequence[Document]) -> tuple[list[str], Any]:
-        """Give the terms outside the vocabulary, and sparse TF-IDF with those terms last."""
-        texts, known = self.terms(documents), len(self.vocabulary)
-        if ignored := set(self._state["ignored"]):
-            texts = [[term for term in terms if term not in ignored] for terms in texts]
-        distinct = set(chain.from_iterable(texts))
-        columns = {term: self._index[term] for term in distinct if term in self._index}
-        others = sorted(distinct.difference(columns))
-        columns.update(zip(others, count(known)))
-        tfidf = term_counts(texts, columns, known + len(others))
-        tfidf.data *= self._state["idf"][np.minimum(tfidf.indices, known)]
-        return others, tfidf
-
-    def features(self, terms: Sequence[str]) -> Matrix:
-        """Centre the terms' vectors, and give them the unit variance that initialisers assume."""
-        unit = standardise(self.embed(terms), self._state["centre"])
-        return (unit * self.width**0.5).astype(np.float32, copy=False)
-
-    @property
-    def edges(self) -> TypedEdges:
-        return restored_edges(self._state)
+        return self.shared_.transform(documents, device)
 
     @property
     def width(self) -> int:
-        return len(self._state["centre"])
+        return self.nodes_.width
 
     @property
     def vocabulary_size(self) -> int:
@@ -109,26 +82,13 @@ class CorpusGraph(Builder):
         return [self.edge_type] if self.edge_type else []
 
     def state(self) -> State:
-        return dict(self._state)
+        return dict(vars(self.nodes_.learned))
 
     def restore(self, state: State) -> None:
-        self._adopt(state)
+        self._adopt(Learned.of(state))
 
-    def _adopt(self, state: Any) -> None:
-        keys = "vocabulary", "ignored", "idf", "centre", "edges", "weights"
-        self._state = {key: state[key] for key in keys}
-        self.vocabulary, self._index = state["vocabulary"], positions(state["vocabulary"])
-        relations = {(self.node_type, name, self.node_type): self.edges for name in self.edge_types}
-        self.shared = SharedGraph({self.node_type: self}, relations)
-
-
-def edge_state(weights: Any) -> State:
-    """Store a sparse matrix of [targets, sources] as `edges`, sources first, and `weights`."""
-    entries = scipy.sparse.coo_array(weights)
-    ends = np.stack([entries.col, entries.row]).astype(np.int64)
-    return {"edges": ends, "weights": entries.data.astype(np.float32)}
-
-
-def restored_edges(state: Any) -> TypedEdges:
-    sources, targets = torch.tensor(state["edges"])
-    return TypedEdges(sources, targets, torch.tensor(state["weights"]))
+    def _adopt(self, learned: Learned) -> None:
+        self.vocabulary, self.nodes_ = learned.vocabulary, NodeType(learned, self.terms, self.embed)
+        own = self.node_type
+        relations = {(own, name, own): self.nodes_.edges for name in self.edge_types}
+        self.shared_ = SharedGraph({own: self.nodes_}, relations)

@@ -11,8 +11,9 @@ import torch
 from graphtext.core.errors import GraphtextError, unknown
 from graphtext.core.registry import register
 from graphtext.graphs.builder import Builder, Corpus, Graphs, State, within
-from graphtext.graphs.corpus.graph import CorpusGraph, edge_state, restored_edges
+from graphtext.graphs.corpus.graph import CorpusGraph
 from graphtext.graphs.corpus.shared import SharedGraph
+from graphtext.graphs.corpus.vocabulary import Learned, edge_state, restored_edges
 from graphtext.graphs.dgl_graphs import Relation
 from graphtext.graphs.pmi import pmi_between
 from graphtext.graphs.tfidf import idf
@@ -53,10 +54,10 @@ class Heterograph(Builder):
         """
         source, target = (self.node_types[name] for name in relation[::2])
         if isinstance(source, StoredDocuments):
-            return _tfidf(target, documents)
+            return target.nodes_.tfidf(documents)
         if isinstance(target, StoredDocuments):
-            return _tfidf(source, documents).T
-        return pmi_between(_tfidf(source, documents), _tfidf(target, documents))
+            return source.nodes_.tfidf(documents).T
+        return pmi_between(source.nodes_.tfidf(documents), target.nodes_.tfidf(documents))
 
     def fit(self, corpus: Corpus) -> None:
         for node_type in self.node_types.values():
@@ -71,7 +72,7 @@ class Heterograph(Builder):
         self._adopt(edges)
 
     def transform(self, documents: Sequence[Document], device: torch.device) -> Graphs:
-        return self.shared.transform(documents, device)
+        return self.shared_.transform(documents, device)
 
     @property
     def width(self) -> int:
@@ -79,7 +80,7 @@ class Heterograph(Builder):
 
     @property
     def vocabulary_size(self) -> int:
-        return self.shared.size
+        return self.shared_.size
 
     @property
     def edge_types(self) -> list[str]:
@@ -104,9 +105,11 @@ class Heterograph(Builder):
 
     def _adopt(self, edges: list[State]) -> None:
         self._edges = edges
-        own = {relation: each.edges for relation, each in self._own_relations().items()}
+        own = {relation: each.nodes_.edges for relation, each in self._own_relations().items()}
         between = dict(zip(self.relations, map(restored_edges, edges), strict=True))
-        self.shared = SharedGraph(self.node_types, own | between)
+        self.shared_ = SharedGraph(
+            {n: each.nodes_ for n, each in self.node_types.items()}, own | between
+        )
 
 
 @register("builder", "heterograph")
@@ -138,17 +141,6 @@ class StoredDocuments(CorpusGraph):
 
     def fit(self, corpus: Corpus) -> None:
         texts = len(corpus.documents)
-        self.restore(
-            {
-                "vocabulary": list(map(str, range(texts))),
-                "ignored": [],
-                "idf": idf([1] * texts, texts),
-                "centre": np.zeros(1, np.float32),
-                **edge_state(scipy.sparse.coo_array((texts, texts))),
-            }
-        )
-
-
-def _tfidf(node_type: CorpusGraph, documents: Sequence[Document]) -> Any:
-    _, tfidf = node_type.weigh(documents)
-    return tfidf[:, : node_type.vocabulary_size]
+        names, weights = list(map(str, range(texts))), idf([1] * texts, texts)
+        no_edges = edge_state(scipy.sparse.coo_array((texts, texts)))
+        self._adopt(Learned(names, [], weights, np.zeros(1, np.float32), **no_edges))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -13,23 +13,11 @@ from numpy.typing import NDArray
 
 from graphtext.core.dgl import import_dgl
 from graphtext.graphs.batch import Batch, Schema
+from graphtext.graphs.corpus.vocabulary import NodeType
 from graphtext.graphs.dgl_graphs import Relation, TypedEdges, TypedNodes, heterograph
 from graphtext.ops import Multigraph, Sparse
 from graphtext.text import Document
 from graphtext.text.vectors import Matrix
-
-
-class NodeType(Protocol):
-    """A fitted vocabulary of terms."""
-
-    vocabulary: list[str]
-
-    @property
-    def width(self) -> int: ...
-
-    def features(self, terms: Sequence[str]) -> Matrix: ...
-
-    def weigh(self, documents: Sequence[Document]) -> tuple[list[str], Any]: ...
 
 
 @dataclass(frozen=True)
@@ -87,7 +75,7 @@ class SharedGraph:
     def multigraph(self) -> Multigraph:
         """All relations as the one matrix that `ops` reads."""
         if not any(len(each.weights) for each in self._edges.values()):
-            return self._no_edges(self.size)
+            return Multigraph.empty(self.size, len(self._edges), torch.device("cpu"))
         dgl = import_dgl()
         merged = dgl.to_homogeneous(self.graph, ndata=["row"], edata=["weight"])
         ends = tuple(merged.ndata["row"][each] for each in merged.edges())
@@ -108,21 +96,24 @@ class SharedGraph:
     def transform(self, documents: Sequence[Document], device: torch.device) -> "_Batches":
         return _Batches(self, *self.weigh(documents), device)
 
-    def batch_of(self, terms: Terms, edges: Multigraph | None, device: torch.device) -> Batch:
-        """Make a batch with no documents. Its first nodes are the vocabulary if it has `edges`."""
-        places = torch.arange(len(terms), device=device)
+    def vocabulary_batch(self, device: torch.device) -> Batch:
+        """Make a batch of the vocabularies' nodes and their edges, with no documents."""
+        nodes = self.isolated_batch(self.vocabulary, device)
+        return replace(
+            nodes, edges=self.multigraph.to(device), terms=torch.arange(self.size, device=device)
+        )
+
+    def isolated_batch(self, terms: Terms, device: torch.device) -> Batch:
+        """Make a batch of nodes that have no edges, no place in a vocabulary and no documents."""
         return Batch(
             self.schema,
-            edges or self._no_edges(len(terms)).to(device),
+            Multigraph.empty(len(terms), len(self._edges), device),
             torch.from_numpy(terms.features).to(device),
-            places.clamp(max=self.size) if edges else torch.full_like(places, self.size),
+            torch.full([len(terms)], self.size, device=device),
             Sparse.empty(0, len(terms), device),
             terms.names.tolist,
             torch.from_numpy(terms.types).to(device),
         )
-
-    def _no_edges(self, nodes: int) -> Multigraph:
-        return Multigraph.empty(nodes, len(self._edges), torch.device("cpu"))
 
     def _describe(self, names_by_type: Sequence[Sequence[str]]) -> Terms:
         pairs = zip(self._node_types.values(), names_by_type, strict=True)
@@ -146,7 +137,7 @@ class _Batches:
     ) -> None:
         self._graph, self._tfidf, self._device = graph, tfidf, device
         self._terms = graph.vocabulary + unknown
-        self._all = graph.batch_of(self._terms, None, device)
+        self._all = graph.isolated_batch(self._terms, device)
         edges = graph.multigraph
         self._padded = lru_cache(self.KEPT)(lambda nodes: edges.padded(nodes).to(device))
         self.lengths = np.zeros(tfidf.shape[0], np.int64)

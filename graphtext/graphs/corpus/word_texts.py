@@ -40,8 +40,7 @@ class WordsAndTexts(CorpusGraph):
         super().fit(corpus)
         state: Any = self.state()
         texts = len(corpus.documents)
-        _, tfidf = self.weigh(corpus.documents)
-        tfidf = tfidf[:, : self.vocabulary_size]
+        tfidf = self.nodes_.tfidf(corpus.documents)
         links = scipy.sparse.block_array([[None, tfidf.T], [tfidf, None]], format="coo")
         # No word holds a space, so none can be taken for a text's node.
         state["vocabulary"] = [*self.vocabulary, *(f"text {number}" for number in range(texts))]

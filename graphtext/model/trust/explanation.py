@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
+from graphtext.core import progress
 from graphtext.data.chunks import chunks
 from graphtext.model.predictions import Predictions, Word
 from graphtext.text import Document
@@ -22,7 +23,7 @@ _SPACE = re.compile(r"\s*")
 
 
 @dataclass(frozen=True)
-class Request:
+class ExplainOptions:
     """How many words, and how many labelled texts, to give for each text."""
 
     words: int = 5
@@ -105,7 +106,8 @@ def _drops(
     )
     drops: list[list[float]] = [[] for _ in cases]
     for chunk in chunks(trials, lambda trial: len(trial[1])):
-        _, predictions = read([text for _, text in chunk])
+        with progress.muted():  # What there is to say of these texts was said of the whole ones.
+            _, predictions = read([text for _, text in chunk])
         codes = torch.tensor([cases[n].code for n, _ in chunk])
         log_odds = predictions.target.log_odds(predictions.logits, codes).tolist()
         for (n, _), after in zip(chunk, log_odds, strict=True):

@@ -17,7 +17,6 @@ from graphtext.data.texts import normalise
 from graphtext.graphs import Batch
 from graphtext.model.predictor import Predictor
 from graphtext.model.trust.next_labels import most_informative
-from graphtext.ops.threads import exclusive
 from graphtext.text import Document
 from graphtext.training import Inputs
 from graphtext.training.ridge import Ridge, name_prior, with_ones
@@ -67,7 +66,7 @@ def review(
     limit_classes(classes)
     given = torch.tensor([classes.index(labels[row]) for row in labelled], dtype=torch.int64)
     names = [str(label).replace("_", " ") for label in classes]
-    with exclusive(), memo.using(memo.Mode.STORE):
+    with memo.using(memo.Mode.STORE):
         chosen = [texts[row] for row in (*labelled, *pool)]
         documents = predictor.featuriser.annotate([*chosen, *names])
         vectors = _vectors(predictor, documents, given)

@@ -85,7 +85,7 @@ class DocumentGraph(Encoder):
         return {"own": round(self.own.item(), 6)}
 
     def _links(self, low: Tensor) -> ops.Sparse:
-        """Each weighs its cosine's lead over the first text left out, so no tie causes a jump."""
+        """Link to the nearest texts, each by its lead over the next, so no tie causes a jump."""
         queries = functional.normalize(low * self.emphasis)
         k = min(self.neighbours, len(self.keys) - 1)
         found = [

@@ -22,7 +22,24 @@ def read(labels, **rules):
 
 @pytest.mark.parametrize(
     "mark",
-    ["?", "???", "TBD", "tbd.", "nan", "NaN", "NULL", "<NA>", "-", "\u2014", ".", "\u200b", "[]"],
+    [
+        "?",
+        "???",
+        "TBD",
+        "tbd.",
+        "nan",
+        "NaN",
+        "NULL",
+        "t.b.d.",
+        "#NV",
+        "<blank>",
+        "<NA>",
+        "-",
+        "\u2014",
+        ".",
+        "\u200b",
+        "[]",
+    ],
 )
 def test_a_placeholder_is_no_label(mark):
     assert read(["a", mark, "b"]) == ["a", None, "b"]
@@ -32,6 +49,9 @@ def test_a_placeholder_is_no_label(mark):
     "labels",
     [
         ["+", "-"],
+        ["+1", "-"],
+        ["To Do", "Done"],
+        ["Tier#1", "Tier#2"],
         ["++", "--", "0"],
         ["1.1", "1.10", "01", "1", "-1"],
         ["none", "other", "unknown"],
@@ -67,7 +87,18 @@ def test_spellings_of_one_class_are_merged():
 
 
 @pytest.mark.parametrize(
-    "label", ["x#y", json.dumps({"choices": ["x", "y"]}), "['x' 'y']", "[1, 2]", "{x,y}", "a #b"]
+    "label",
+    [
+        "x#y",
+        json.dumps({"choices": ["x", "y"]}),
+        "['x' 'y']",
+        "[1, 2]",
+        "{x,y}",
+        "a #b",
+        "('x', 'y')",
+        'c("x", "y")',
+        '[{"taxonomy": [["x"]]}]',
+    ],
 )
 def test_several_labels_are_never_a_new_class(label):
     with pytest.raises(GraphtextError, match=r"Row 4 .* has several labels"):

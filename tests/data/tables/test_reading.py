@@ -158,9 +158,22 @@ def test_a_declared_separator_with_a_long_cell():
     assert read("t.csv", f"sep=;\ntext;label\n{'x' * 200_000};a\n") == [("x" * 200_000, "a")]
 
 
-def test_an_unlabelled_first_row_with_a_gap_is_no_header():
-    rows = [("", "Is this row a text?", ""), *((n, *row) for n, row in enumerate(ROWS))]
-    assert len(read("t.csv", as_csv([("id", *HEADER), *rows]))) == 9
+@pytest.mark.parametrize(
+    "top",
+    [
+        [("id", *HEADER), ("", "Is this row a text?", "")],
+        [("user", "comment", "category"), ("anonymous", "The invoice is wrong", "")],
+        [("date", "comment", "category"), ("unknown", "The invoice is wrong", "rare")],
+        [("id", "Q1", "label"), (8, "The invoice is wrong", "01"), (9, "Why was I charged?", "")],
+    ],
+)
+def test_an_odd_first_row_is_no_header(top):
+    rows = [*top, *((f"u{n}", *row) for n, row in enumerate(ROWS))]
+    assert len(read("t.csv", as_csv(rows))) == len(rows) - 1
+
+
+def test_a_repeated_header_is_no_row():
+    assert read("t.csv", CLEAN + CLEAN) == ROWS * 2
 
 
 def test_stray_quotation_marks_merge_no_rows():
@@ -168,6 +181,9 @@ def test_stray_quotation_marks_merge_no_rows():
     assert len(read("t.tsv", "\n".join(lines).replace(",", "\t"))) == 4
     with pytest.raises(GraphtextError, match=r"Row 2 .* seems to swallow"):
         read("t.csv", "\n".join(lines))
+    with pytest.raises(GraphtextError, match="seems to swallow"):
+        read("t.csv", "\n".join([*lines[:2], "", "No comma", *lines[2:]]))
+    assert len(read("t.tsv", 'text\tlabel\n"Sir,\n\tmy bill\nThanks"\ta\n')) == 1
     assert len(read("t.csv", 'text,label\n"Sir, hello\nthanks",a\n"Dear,\nbye",b\n')) == 2
 
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -169,6 +170,7 @@ def test_filters_take_in_the_new_columns():
         openpyxl.load_workbook(copy("t.xlsx", "o.xlsx", sheet="Sheet")).active.auto_filter.ref
         == "A1:D2"
     )
+    assert b"!$A$1:$D$2<" in zipfile.ZipFile("o.xlsx").read("xl/workbook.xml")
     table = openpyxl.load_workbook(copy("t.xlsx", "o.xlsx", sheet="Second"))["Second"].tables["T"]
     assert (table.ref, table.column_names) == ("A1:D2", ["text", "n", *NAMES])
 

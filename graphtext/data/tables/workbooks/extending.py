@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lxml import etree
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname
 from openpyxl.utils.cell import range_boundaries
 
 from graphtext.core import progress
@@ -120,16 +120,18 @@ class _Sheet:
     def widen_filters(self, header: int, first: int, names: Sequence[str]) -> None:
         """Take new columns into filters and tables, or sorting would part rows from labels."""
 
-        def widen(area: Any) -> bool:
+        def widen(area: Any, across_others: bool = False) -> bool:
             if area is None or not area.get("ref"):
                 return False
             _, top, right, _ = range_boundaries(area.get("ref"))
-            if (top, right) != (header, first - 1):
+            if (top or 1) != header or (right != first - 1 and not across_others):
                 return False
-            area.set("ref", _ending_at(area.get("ref"), first + len(names) - 1))
+            area.set("ref", _ending_at(area.get("ref"), last_column))
             return True
 
-        widen(self._root.find("{*}autoFilter"))
+        last_column = first + len(names) - 1
+        if widen(self._root.find("{*}autoFilter"), across_others=True):
+            self._widen_filter_name(last_column)
         for part in self._package.related(self._part, "table").values():
             if widen(self._package.read(part)):
                 widen(table := self._package.edit(part))
@@ -139,6 +141,16 @@ class _Sheet:
                 for number, name in enumerate(names, start=last + 1):
                     self._add(columns, "tableColumn", id=number, name=name)
                 columns.set("count", str(len(columns)))
+
+    def _widen_filter_name(self, column: int) -> None:
+        """Widen the hidden name under which LibreOffice looks up a sheet's filter."""
+        package = self._package
+        (title,) = (each.title for each in package.worksheets() if each.part == self._part)
+        path = "{*}definedNames/{*}definedName[@name='_xlnm._FilterDatabase']"
+        for name in package.edit(package.workbook).iterfind(path):
+            sheet, _, area = (name.text or "").rpartition("!")
+            if sheet in (title, quote_sheetname(title)) and ":" in area:
+                name.text = f"{sheet}!{absolute_coordinate(_ending_at(area, column))}"
 
     def finish(self, last_column: int) -> None:
         """Put the rows in order, and state the sheet's new extent."""
@@ -177,7 +189,7 @@ class _Sheet:
 
 def _ending_at(area: str, column: int) -> str:
     left, top, _, bottom = range_boundaries(area)
-    return f"{get_column_letter(left)}{top}:{get_column_letter(column)}{bottom}"
+    return f"{get_column_letter(left)}{top or ''}:{get_column_letter(column)}{bottom or ''}"
 
 
 def _make_plain(package: Package) -> None:
