@@ -1,7 +1,9 @@
 """A frozen sentence-transformers model, behind the cache."""
 
+import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -25,11 +27,29 @@ _PIECES = {"cpu": 1024, "cuda": 32_768}  # in a batch. On the CPU, its vectors s
 
 
 class SentenceEncoder(HubModel):
-    """Without a `pooling`, the model's own is used."""
+    """Gives the vectors of sentence-transformers' `encode`, at length 1.
 
-    def __init__(self, reference: str, pooling: Pooling | None = None) -> None:
+    A `prompt` replaces the model's default one. A `pooling` replaces all that follows the model's
+    transformer.
+    """
+
+    configurations = "config.json", "modules.json"  # Static embeddings have only the second.
+
+    def __init__(
+        self, reference: str, pooling: Pooling | None = None, prompt: str | None = None
+    ) -> None:
         super().__init__(reference)
-        self.pooling = pooling
+        self.pooling, self.prompt = pooling, prompt
+
+    @cached_property
+    def repository(self) -> str:
+        """As in that library, a short name is one of its own models or an early transformer."""
+        if "/" in self.name or Path(self.name).is_dir():
+            return self.name
+        from sentence_transformers.util import ORIGINAL_TRANSFORMER_MODELS
+
+        is_early = self.name.lower() in ORIGINAL_TRANSFORMER_MODELS
+        return self.name if is_early else f"sentence-transformers/{self.name}"
 
     def embed(self, texts: Sequence[str], max_chunks: int, device: torch.device) -> Matrix:
         """Give [texts, width]: the mean of each text's first chunks, by their size, at length 1."""
@@ -50,13 +70,17 @@ class SentenceEncoder(HubModel):
 
     def optional_files(self) -> list[str]:
         files = [*super().optional_files(), "modules.json"]
-        if isinstance(self.cached_file("modules.json"), str):
-            files.append("sentence_bert_config.json")
+        if isinstance(modules := self.cached_file("modules.json"), str):
+            files += ["sentence_bert_config.json", "config_sentence_transformers.json"]
+            for module in json.loads(Path(modules).read_bytes())[1:]:
+                if not module["type"].endswith("Normalize"):
+                    files.append(f"{module['path']}/config.json")
+        return files
         return files
 
     @property
     def _settings(self) -> tuple[object, ...]:
-        return self.name, self.version, self.pooling, module_digest(__name__)
+        return self.name, self.version, self.pooling, self.prompt, module_digest(__name__)
 
     def _chunks(
         self, texts: Sequence[str], most: int, device: torch.device
@@ -87,7 +111,14 @@ class SentenceEncoder(HubModel):
     def _split(self, device: torch.device, texts: list[str]) -> Iterator[list[tuple[int, int]]]:
         """Find the first character, and the word pieces, of each chunk that fills an input."""
         model = self._model(device)
-        room = model.max_seq_length - model.tokenizer.num_special_tokens_to_add()
+        if model.max_seq_length in (None, math.inf):  # Static embeddings read any length.
+            yield from ([(0, len(text.split()))] for text in texts)
+            return
+        prompt = self.prompt
+        if prompt is None:
+            prompt = model.prompts.get(model.default_prompt_name) or ""
+        with exclusive():
+            room = max(1, model.max_seq_length - len(model.tokenizer(prompt)["input_ids"]))
         for first in range(0, len(texts), 256):
             batch = texts[first : first + 256]
             with exclusive():
@@ -105,9 +136,10 @@ class SentenceEncoder(HubModel):
         model, first = self._model(device), 0
         while first < len(texts):
             size = max(1, _PIECES[device.type] // (pieces[texts[first]] + 2))
+            batch = texts[first : first + size]
             with exclusive():
                 vectors = model.encode(
-                    texts[first : first + size], batch_size=size, show_progress_bar=False
+                    batch, prompt=self.prompt, batch_size=size, show_progress_bar=False
                 )
             first += size
             yield from map(np.ndarray.tobytes, unit_rows(vectors.astype("<f4")))
@@ -124,9 +156,10 @@ def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
     source = SentenceEncoder(name if Path(name).is_dir() else f"{name}@{version}")
     model = source.load(partial(SentenceTransformer, device=device))
     if pooling:
-        width = model[0].auto_model.config.hidden_size
-        model = SentenceTransformer(
-            modules=[model[0], type(model[1])(width, pooling)], device=device
-        )
+        from sentence_transformers.sentence_transformer import modules
+
+        while len(model) > 1:
+            del model[-1]
+        model.append(modules.Pooling(model.get_embedding_dimension(), pooling))
     use_dense_kernel(model)
     return model

@@ -20,11 +20,18 @@ class HubModel:
     """A folder, a name, or `name@revision`. It is loaded only when it is needed."""
 
     architecture = "AutoModel"
+    configurations: tuple[str, ...] = ("config.json",)
+    """Every such model has one of these files."""
 
     def __init__(self, reference: str) -> None:
         self.name, _, self._revision = (
             (reference, "", "") if Path(reference).is_dir() else reference.partition("@")
         )
+
+    @cached_property
+    def repository(self) -> str:
+        """The hub's name for it."""
+        return self.name
 
     @cached_property
     def version(self) -> str:
@@ -33,14 +40,9 @@ class HubModel:
             return file_digest(Path(self.name))
         if COMMIT.fullmatch(self._revision):
             return self._revision
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
         revision = self._revision or None
         with self._explaining_failure():
-            config = try_to_load_from_cache(self.name, "config.json", revision=revision)
-            if not isinstance(config, str):
-                config = hf_hub_download(self.name, "config.json", revision=revision)
-        return Path(config).parent.name
+            return (self._snapshot(revision) or self._download_configuration(revision)).name
 
     @cached_property
     def loaded(self) -> tuple[Any, Any]:
@@ -67,7 +69,7 @@ class HubModel:
             if folder := self._local_folder():
                 with suppress(OSError, ValueError, TypeError):  # A download may have broken off.
                     return loader(str(folder))
-            loaded = loader(self.name, revision=self.version)
+            loaded = loader(self.repository, revision=self.version)
         with suppress(OSError):
             writable_path(self._receipt).touch()
         return loaded
@@ -80,7 +82,7 @@ class HubModel:
         """Give a file's path, a mark that the hub lacks it, or None if it was never asked for."""
         from huggingface_hub import try_to_load_from_cache
 
-        return try_to_load_from_cache(self.name, name, revision=self.version)
+        return try_to_load_from_cache(self.repository, name, revision=self.version)
 
     @property
     def _receipt(self) -> str:
@@ -90,12 +92,32 @@ class HubModel:
     def _local_folder(self) -> Path | None:
         if Path(self.name).is_dir():
             return Path(self.name)
-        if not isinstance(config := self.cached_file("config.json"), str):
+        if not (snapshot := self._snapshot(self.version)):
             return None
         is_finished = all(map(self.cached_file, self.optional_files()))
         with suppress(OSError):
             is_finished = is_finished or (cache_folder() / self._receipt).exists()
-        return Path(config).parent if is_finished else None
+        return snapshot if is_finished else None
+
+    def _snapshot(self, revision: str | None) -> Path | None:
+        """Find the folder in which the hub's cache holds a revision."""
+        from huggingface_hub import try_to_load_from_cache
+
+        for name in self.configurations:
+            path = try_to_load_from_cache(self.repository, name, revision=revision)
+            if isinstance(path, str):
+                return Path(path).parent
+        return None
+
+    def _download_configuration(self, revision: str | None) -> Path:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import EntryNotFoundError
+
+        *usual, last = self.configurations
+        for name in usual:
+            with suppress(EntryNotFoundError):
+                return Path(hf_hub_download(self.repository, name, revision=revision)).parent
+        return Path(hf_hub_download(self.repository, last, revision=revision)).parent
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:
@@ -104,5 +126,6 @@ class HubModel:
         except (OSError, ValueError) as error:
             raise GraphtextError(
                 f"Could not load the model {self.name}: {str(error).splitlines()[0]}\n"
-                f"Check https://huggingface.co/{self.name}, or give a folder that holds the model."
+                f"Check https://huggingface.co/{self.repository}, "
+                "or give a folder that holds the model."
             ) from error
