@@ -1,60 +1,61 @@
-"""The default recipe against baselines with the same encoder, labels and inductive splits.
+"""The default recipe against baselines with the same labels and inductive splits.
 
-python benchmarks/default_recipe.py ohsumed_titles tagmynews snippets congress_bills
-python benchmarks/default_recipe.py ohsumed_titles tagmynews snippets congress_bills --setfit
-python benchmarks/default_recipe.py mr ohsumed --all-labels
+python benchmarks/default_recipe.py ohsumed_titles tagmynews snippets congress_bills mr
+python benchmarks/default_recipe.py clinc150.jsonl.gz sib200_de.jsonl.gz --sizes usual,3,10,50,all
 
-Baselines pick their settings on the validation labels. The default recipe does not see those,
-except in the entries ending in `refit`, where both sides are finally fitted on them too.
+The usual labels are 20 a class, 460 in all for Ohsumed, and 5 a class for CLINC150. Baselines pick
+their settings on as many validation labels again, which graphtext does not see.
 """
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
 import click
+import numpy as np
 import torch
+from corpora import read_examples
 from record import SCRATCH, record
 from sklearn.linear_model import LogisticRegression
-from tfidf_svm import columns, tuned
+from tfidf_svm import columns
 
 from graphtext import Classifier, Example
-from graphtext.core.registry import registry
 from graphtext.core.resources import memo
-from graphtext.data.splits import PerClass, Proportional, Standard
+from graphtext.data.splits import PerClass, Proportional
 from graphtext.model.recipe import FULL, Cookbook
 from graphtext.text.sentence_encoder import SentenceEncoder
 from graphtext.training.metrics import score
 
-ENCODER = SentenceEncoder(Cookbook("default").resolve()[FULL].graphs["sentences"].options["model"])
+RECIPES = Cookbook("default").resolve([FULL, "multilingual"])
+MINILM = SentenceEncoder(RECIPES[FULL].graphs["sentences"].options["model"][0])
+MULTILINGUAL = SentenceEncoder(RECIPES["multilingual"].graphs["sentences"].options["model"])
+STRENGTHS = 0.3, 1, 3, 10, 30, 100, 1000
+SPLITS = {"ohsumed_titles": Proportional(460, 460), "clinc150": PerClass(5, 5)}
 Rows = Sequence[Example]
 Predict = Callable[[list[str]], Any]
 
 
-def frozen(texts: list[str]) -> Any:
-    """One chunk is what sentence-transformers reads of a text by itself."""
-    with memo.using(memo.Mode.STORE):
-        return ENCODER.embed(texts, 1, torch.device("cpu"))
+def frozen(encoder: SentenceEncoder, texts: list[str]) -> Any:
+    return encoder.embed(texts, 8, torch.device("cpu"))
 
 
-def logistic(embed: Predict, train: Rows, validation: Rows, refit: bool = False) -> Predict:
+def chosen(classifier: Classifier, texts: list[str]) -> Any:
+    """Give the vectors of the encoders that a model has chosen, as it reads them."""
+    featuriser = classifier.predictor_.featuriser
+    builder: Any = featuriser.builders["sentences"]
+    return builder.embed(featuriser.annotate(texts), torch.device("cpu"))
+
+
+def logistic(embed: Predict, train: Rows, validation: Rows) -> Predict:
     (texts, labels), (held_out_texts, held_out_labels) = columns(train), columns(validation)
     x, held_out = embed(texts), embed(held_out_texts)
-    heads = (
-        LogisticRegression(C=c, max_iter=2000).fit(x, labels)
-        for c in (0.3, 1, 3, 10, 30, 100, 1000)
-    )
+    heads = (LogisticRegression(C=c, max_iter=2000).fit(x, labels) for c in STRENGTHS)
     head = max(heads, key=lambda each: each.score(held_out, held_out_labels))
-    if refit:
-        head.fit([*x, *held_out], labels + held_out_labels)
     return lambda texts: head.predict(embed(texts))
-
-
-def default(train: Rows, pool: Rows, *settings: str) -> Predict:
-    return Classifier(settings=settings).fit(*columns(train), columns(pool)[0]).predict
 
 
 def setfit(train: Rows, validation: Rows) -> Predict:
@@ -62,7 +63,7 @@ def setfit(train: Rows, validation: Rows) -> Predict:
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    model = SetFitModel.from_pretrained(ENCODER.name, revision=ENCODER.version)
+    model = SetFitModel.from_pretrained(MINILM.name, revision=MINILM.version)
     arguments = TrainingArguments(
         str(SCRATCH / "setfit"),
         batch_size=16,
@@ -76,49 +77,72 @@ def setfit(train: Rows, validation: Rows) -> Predict:
     return logistic(model.encode, train, validation)
 
 
+def labelled_rows(size: str, train: Rows, pool: Rows, seed: int) -> list[int]:
+    """Pick rows of the training texts and then the pool: the usual, all, or so many a class."""
+    corpus = [*train, *pool]
+    if not size.isdigit():
+        return list(range(len(train) if size == "usual" else len(corpus)))
+    rows, seen = [], Counter[str]()
+    for row in [
+        *range(len(train)),
+        *Random(seed).sample(range(len(train), len(corpus)), len(pool)),
+    ]:
+        seen[corpus[row].label] += 1
+        if seen[corpus[row].label] <= int(size):
+            rows.append(row)
+    return rows
+
+
 def contestants(
-    mode: str, train: Rows, validation: Rows, pool: Rows
-) -> Iterator[tuple[str, Callable[[], Predict]]]:
-    if mode == "setfit":
-        yield "setfit", partial(setfit, train, validation)
+    name: str, method: str, sizes: Sequence[str], parts: Sequence[Rows], seed: int
+) -> Iterator[tuple[str, Predict]]:
+    train, validation, pool = parts
+    if method == "setfit":
+        yield "usual/setfit", setfit(train, validation)
         return
-    yield "logistic", partial(logistic, frozen, train, validation)
-    yield "default", partial(default, train, pool)
-    if mode == "all_labels":
-        yield "tfidf_svm", lambda: tuned(train, validation).predict
-    else:
-        yield "logistic_refit", partial(logistic, frozen, train, validation, refit=True)
-        yield "default_refit", partial(default, [*train, *validation], pool)
+    corpus, classifier = [*train, *pool], Classifier(method)
+    baseline = partial(frozen, MULTILINGUAL if name == "sib200_de" else MINILM)
+    for size in sizes:
+        rows = labelled_rows(size, train, pool, seed)
+        labelled, labels = [corpus[row] for row in rows], np.full(len(corpus), None)
+        labels[rows] = [example.label for example in labelled]
+        if size == sizes[0]:
+            classifier.fit([example.text for example in corpus], labels)
+        else:
+            classifier.refit(labels)
+        yield f"{size}/{method}", classifier.predict
+        if method == "default":
+            yield f"{size}/logistic", logistic(baseline, labelled, validation)
+        if size == "usual":
+            embed = partial(chosen, classifier)
+            yield f"{size}/logistic_as_{method}", logistic(embed, labelled, validation)
 
 
 @click.command(help=__doc__)
 @click.argument("datasets", nargs=-1, required=True)
-@click.option("--few-labels", "mode", flag_value="few_labels", default=True)
-@click.option("--all-labels", "mode", flag_value="all_labels", help="Use the standard split.")
-@click.option("--setfit", "mode", flag_value="setfit", help="One seed; needs the benchmarks extra.")
-def main(datasets: tuple[str, ...], mode: str) -> None:
-    for name in datasets:
-        examples, runs = registry("dataset").get(name)().examples(), defaultdict(list)
-        few = Proportional(460, 460) if name.startswith("ohsumed") else PerClass(20, 20)
-        split = Standard() if mode == "all_labels" else few
-        for seed in range(1 if mode == "setfit" else 5):
-            parts = vars(split.partition(examples, "inductive", seed)).values()
-            train, validation, pool, test = ([examples[row] for row in rows] for rows in parts)
-            texts, truth = columns(test)
-            for contestant, fit in contestants(mode, train, validation, pool):
-                start = time.perf_counter()
-                runs[contestant].append(score(truth, fit()(texts)))
-                seconds, accuracy = time.perf_counter() - start, runs[contestant][-1].accuracy
-                click.echo(f"{name}, seed {seed}, {contestant}: {accuracy:.2%} in {seconds:.0f} s")
-        for contestant, scores in runs.items():
+@click.option("--method", type=click.Choice(["default", "accurate", "setfit"]), default="default")
+@click.option("--sizes", default="usual", help="Such as usual,3,10,50,all.")
+@click.option("--seeds", default=5)
+def main(datasets: tuple[str, ...], method: str, sizes: str, seeds: int) -> None:
+    for name, examples in map(read_examples, datasets):
+        runs = defaultdict(list)
+        for seed in range(seeds):
+            partition = SPLITS.get(name, PerClass(20, 20)).partition(examples, "inductive", seed)
+            *parts, test = ([examples[row] for row in rows] for rows in vars(partition).values())
+            (texts, truth), start = columns(test), time.perf_counter()
+            with memo.using(memo.Mode.STORE):
+                for entry, predict in contestants(name, method, sizes.split(","), parts, seed):
+                    runs[entry].append(score(truth, predict(texts)))
+                    seconds, accuracy = time.perf_counter() - start, runs[entry][-1].accuracy
+                    click.echo(f"{name}, seed {seed}, {entry}: {accuracy:.2%} at {seconds:.0f} s")
+        for entry, scores in runs.items():
             by_seed = {key: [getattr(each, key) for each in scores] for key in ("accuracy", "f1")}
             figures = {
                 "mean": {key: fmean(values) for key, values in by_seed.items()},
                 "std": {key: stdev(values) if values[1:] else 0 for key, values in by_seed.items()},
                 "by_seed": by_seed,
             }
-            labels = "all_labels" if mode == "all_labels" else "few_labels"
-            record("default_recipe", f"{name}/{labels}/{contestant}", figures)
+            record("default_recipe", f"{name}/{entry}", figures)
 
 
 if __name__ == "__main__":

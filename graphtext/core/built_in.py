@@ -72,6 +72,7 @@ MODULES: dict[str, dict[str, str]] = {
         "average": "nn.fusions.elementwise",
         "bigru": "nn.fusions.bigru",
         "concat": "nn.fusions.elementwise",
+        "first_or_all": "nn.fusions.first_or_all",
         "sum": "nn.fusions.elementwise",
         "weighted": "nn.fusions.elementwise",
     },

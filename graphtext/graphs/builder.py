@@ -1,7 +1,7 @@
 """What a builder is, and what it learns from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol
 
@@ -70,10 +70,14 @@ class Builder(Part, ABC):
     supplied = ("vectors",)
     nodes: ClassVar[NodeSet]
     needs: frozenset[Annotation] = frozenset()
-    reads_corpus: ClassVar[bool] = True
+    reads_corpus = True
     """Whether `fit` reads the corpus's texts at all."""
     reads_labels = True
     """Whether `fit` may read the labels. If not, it is fitted once and reused for new labels."""
+
+    def shortlist(self) -> Sequence[Mapping[str, Any]]:
+        """Give changes to the options, the cheapest first, of which the labels are to pick one."""
+        return ()
 
     @abstractmethod
     def fit(self, corpus: Corpus) -> None: ...

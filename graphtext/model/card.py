@@ -23,7 +23,23 @@ class Data(BaseModel):
     unlabelled: int
 
 
-class Card(BaseModel):
+class Expectation(BaseModel):
+    """For the unlabelled texts of training or, if it had none, for texts like the labelled ones."""
+
+    expected_accuracy: float | None = None
+    expected_range: tuple[float, float] | None = None
+    expected_scores: Evaluation | None = None
+    doubt: str | None = None
+    """Why nothing can be expected, and what to label."""
+    classless_share: float = 0.0
+    """Of the texts, that seem to be on topics without a class."""
+    audited: int = 0
+    """Labelled texts that `review` drew at random."""
+    label_noise: float | None = None
+    """The share of the labels that seem to be wrong."""
+
+
+class Card(Expectation):
     graphtext: str
     language: str
     data: Data
@@ -31,8 +47,7 @@ class Card(BaseModel):
     """Values that the user has said mean no label."""
     estimated_by: str
     estimate: Evaluation
-    expected_accuracy: float | None = None
-    """On texts like the unlabelled ones, if there were enough of those."""
+    """On the labelled texts, as they were typed."""
     learned: dict[str, float]
     resources: dict[str, str]
     history: list[Checkpoint] = []
@@ -45,12 +60,14 @@ class Card(BaseModel):
         recipe: Recipe,
         task: Task,
         fit: Fit,
+        expectation: Expectation,
         learned: dict[str, float],
         resources: dict[str, str],
     ) -> Self:
         held_out, counts = fit.held_out, Counter([*task.train_labels, *task.validation_labels])
         specs = [spec for spec in specs_in(replace(recipe, data=None)) if is_plugin(spec.part)]
         return cls(
+            **dict(expectation),
             graphtext=version("graphtext"),
             language=recipe.text.language or ENGLISH,
             data=Data(

@@ -20,7 +20,7 @@ from graphtext.model.predictions import Prediction, Predictions
 from graphtext.model.predictor import Predictor
 from graphtext.model.trust import explanation
 from graphtext.model.trust.review import Review, review
-from graphtext.model.trust.shares import ClassShare, Tally
+from graphtext.model.trust.shares import ClassShare
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -138,7 +138,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if strange := set(labels) - {None, *classes}:
             raise GraphtextError(unknown("class", min(strange, key=str), map(str, classes)))
         unlabelled = [text for text, label in zip(texts, labels, strict=True) if label is None]
-        tally = Tally(predictor.target, predictor.evidence)
+        tally = predictor.tally()
         tally.add_labelled(predictor.target.encode(each for each in labels if each is not None))
         tally.add(predictor.predict(list(filter(str.strip, unlabelled))).logits)
         return tally.shares()

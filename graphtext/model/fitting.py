@@ -1,7 +1,8 @@
 """Fit a recipe in two stages: what needs no labels, and then what does."""
 
+import copy
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,8 +25,10 @@ from graphtext.model.pinning import pinned
 from graphtext.model.predictor import Predictor
 from graphtext.model.recipe import Recipe
 from graphtext.model.recipe.spec import plain, plugin_digests, specs_in
-from graphtext.model.trust.evidence import Evidence
+from graphtext.model.shortlisting import shortlisted
+from graphtext.model.trust.assessment import assess
 from graphtext.nn import Branch, Encoder, Model, Objective
+from graphtext.nn.parts import Layer
 from graphtext.text import Document
 from graphtext.training import Fit, Inputs, Task
 from graphtext.training.seeding import seeded
@@ -43,8 +46,8 @@ class FittedCorpus:
     featuriser: Featuriser
     pending: Sequence[str]
     """The builders that learn from labels, and so are not fitted yet."""
-    tree: Branch | None
-    """The model's tree, if its encoders store the corpus."""
+    trees: Sequence[Branch]
+    """The model's tree and its alternatives, if its encoders store the corpus."""
     seed: int
 
 
@@ -79,6 +82,12 @@ class Trainer:
             resources |= augmenter.resources()
         return resources
 
+    def narrowed_by(self, examples: Sequence[Example]) -> "Trainer":
+        """Give a trainer whose builders have the options that these labels prefer."""
+        with self._stage(0):
+            recipe = shortlisted(self.recipe, self.featuriser, examples, self.device)
+        return self if recipe == self.recipe else Trainer(recipe, str(self.device))
+
     def fit_corpus(
         self, labelled: Sequence[str], unlabelled: Sequence[str] = (), seed: int = 0
     ) -> FittedCorpus:
@@ -94,8 +103,8 @@ class Trainer:
             documents = self.featuriser.annotate([*labelled, *unlabelled])
             corpus = Corpus(documents, WithheldLabels(len(labelled)), self.device)
             featuriser = self.featuriser.fitted([n for n in builders if n not in pending], corpus)
-            tree = None if pending else self._stored_tree(featuriser, documents)
-        return FittedCorpus(documents, featuriser, pending, tree, seed)
+            trees = [] if pending else self._stored_trees(featuriser, documents)
+        return FittedCorpus(documents, featuriser, pending, trees, seed)
 
     def fit_labels(
         self,
@@ -104,11 +113,13 @@ class Trainer:
         validation: Sequence[Example] = (),
         rows: Sequence[int] | None = None,
         snapshot: Path | None = None,
+        audited: Set[str] = frozenset(),
     ) -> tuple[Predictor, Fit]:
         """Run the second stage: train, select and calibrate.
 
-        `rows` are the numbers by which explanations name the labelled texts. An interrupted call
-        resumes if it is repeated with the same `snapshot` file.
+        `rows` are the numbers by which explanations name the labelled texts, and the `audited`
+        texts were drawn at random. An interrupted call resumes if it is repeated with the same
+        `snapshot` file.
         """
         with self._stage(corpus.seed):
             given = self.prepare(corpus, train, validation)
@@ -116,9 +127,9 @@ class Trainer:
             fit = self.solver.fit(model, given.objective, replace(task, snapshot=snapshot))
             with progress.task("Calibrating"), progress.no_tasks():
                 read = FoldedModel(model, featuriser.builders, self.device)
-                evidence, accuracy = Evidence.gather(fit.held_out, task, read, rows)
-        card = Card.of(self.recipe, task, fit, model.tree.findings(), featuriser.resources())
-        card.expected_accuracy = accuracy
+                evidence, expectation = assess(read, task, fit.held_out, audited, rows)
+        learned = model.tree.findings()
+        card = Card.of(self.recipe, task, fit, expectation, learned, featuriser.resources())
         recipe = pinned(plain(replace(self.recipe, data=None)), self.resources())
         return Predictor(recipe, featuriser, model, task.target, evidence, card, self.device), fit
 
@@ -133,9 +144,9 @@ class Trainer:
         train_codes, validation_codes = codes[: len(train)], codes[len(train) :]
         with_labels = Corpus(documents, train_codes, self.device)
         featuriser = corpus.featuriser.fitted(corpus.pending, with_labels)
-        tree = self._stored_tree(featuriser, documents) if corpus.pending else corpus.tree
+        trees = self._stored_trees(featuriser, documents) if corpus.pending else corpus.trees
         classes = len(target.classes)
-        model = assemble(self.recipe.architecture, featuriser.builders, classes, tree)
+        model = assemble(self.recipe.architecture, featuriser.builders, classes, *trees[:1])
         losses = [
             spec.build(in_width=model.tree.width, classes=classes)
             for spec in self.recipe.losses.values()
@@ -150,6 +161,7 @@ class Trainer:
             self.device,
             corpus.seed,
             class_names=featuriser.annotate([str(c).replace("_", " ") for c in target.classes]),
+            stored_trees=trees,
         )
         return SolverInput(
             featuriser, model.to(self.device), Objective(losses).to(self.device), task
@@ -168,15 +180,15 @@ class Trainer:
                 unlabelled.append(document)
         return [*(known[text] for text in texts), *unlabelled]
 
-    def _stored_tree(self, featuriser: Featuriser, documents: Sequence[Document]) -> Branch | None:
-        """Assemble the tree and let its encoders store the corpus, if any of them does."""
+    def _stored_trees(self, featuriser: Featuriser, documents: Sequence[Document]) -> list[Branch]:
+        """Assemble the tree's alternatives and let them store the corpus, if any encoder does."""
         storing = [
             spec.name
             for spec in specs_in(self.recipe.model)
             if issubclass(spec.part, Encoder) and spec.part.stores_corpus
         ]
         if not storing:
-            return None
+            return []
         tree = assemble_tree(self.recipe.model, featuriser.builders).to(self.device).eval()
         if list(tree.parameters()):
             raise GraphtextError(
@@ -186,10 +198,12 @@ class Trainer:
         distinct = list({document.text: row for row, document in enumerate(documents)}.values())
         rows = np.random.default_rng(0).permutation(distinct)[:MAX_STORED]
         inputs = Inputs(featuriser.builders, documents, self.device)
-        encoders = [each for each in tree.encoders() if each.stores_corpus]
-        for encoder in progress.track(encoders, "Storing the corpus"):
-            encoder.store(inputs.input_to(tree, encoder, rows))
-        return tree
+        # What an encoder stores depends on the other layers, and not on its own alternatives.
+        trees = list(map(copy.deepcopy, tree.alternatives(lambda layer: not _stores(layer))))
+        for each in progress.track(trees, "Storing the corpus"):
+            for encoder in filter(_stores, each.encoders()):
+                encoder.store(inputs.input_to(each, encoder, rows))
+        return [alternative for each in trees for alternative in each.alternatives(_stores)]
 
     @contextmanager
     def _stage(self, seed: int) -> Iterator[None]:
@@ -201,3 +215,7 @@ class Trainer:
             if own := ", ".join(plugin_digests(self.recipe)):
                 error.add_note(f"graphtext.testing.check may find a fault in a plugin: {own}.")
             raise
+
+
+def _stores(layer: Layer) -> bool:
+    return isinstance(layer, Encoder) and layer.stores_corpus

@@ -6,7 +6,7 @@ once, and a text then costs only its readout.
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -24,6 +24,16 @@ from graphtext.text import Document
 from graphtext.training import Inputs
 
 
+class Outputs(NamedTuple):
+    """A row for each text, on the CPU."""
+
+    logits: Tensor
+    vectors: Tensor
+    """Each text's own, at length 1."""
+    features: Tensor
+    """What the head reads."""
+
+
 class FoldedModel:
     """A model that equals the given one and shares its weights, with what it reads."""
 
@@ -32,14 +42,14 @@ class FoldedModel:
         self.sources: dict[Hashable, Source] = {}
         self.model = Model(self._fold(model.eval().tree, ("model",)), model.head).eval()
 
-    def __call__(self, documents: Sequence[Document]) -> tuple[Tensor, Tensor]:
-        """Give logits and unit vectors, on the CPU."""
+    def __call__(self, documents: Sequence[Document]) -> Outputs:
         if not documents:
             head = self.model.head.linear
-            return torch.empty(0, head.out_features), torch.empty(0, head.in_features)
+            features = torch.empty(0, head.in_features)
+            return Outputs(torch.empty(0, head.out_features), features, features)
         inputs = Inputs(self.sources, documents, self._device)
-        logits, vectors = inputs.run(self.model.read, np.arange(len(documents)))
-        return logits.cpu(), functional.normalize(vectors).cpu()
+        logits, vectors, features = inputs.run(self.model.read, np.arange(len(documents)))
+        return Outputs(logits.cpu(), functional.normalize(vectors).cpu(), features.cpu())
 
     def _fold(self, branch: Branch, path: tuple[str, ...]) -> Branch:
         """Fold a branch if it can be. It then reads a source of its own, keyed by its path."""

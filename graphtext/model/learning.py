@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any
+
+import torch
 
 from graphtext.core import progress
 from graphtext.core.errors import GraphtextError
@@ -16,7 +19,9 @@ from graphtext.data.texts import normalise
 from graphtext.model.fitting import FittedCorpus, Trainer
 from graphtext.model.predictor import Predictor
 from graphtext.model.recipe import FULL, Cookbook, Recipe
+from graphtext.model.trust.audit import Audit
 from graphtext.text.language import ENGLISH, detect_language
+from graphtext.training.copies import copy_groups, first_of_each
 
 MULTILINGUAL = "multilingual"
 """The variant that is used, if a recipe has it, when the texts are not English."""
@@ -43,7 +48,7 @@ class Learner:
         self._options = options
         self.texts = list(map(normalise, texts))
         self._more = list(filter(None, map(normalise, more)))
-        self._stage_one: tuple[Trainer, FittedCorpus] | None = None
+        self._corpora: dict[str, FittedCorpus] = {}  # by the recipe that the labels chose
 
     def fit(self, labels: Sequence[Any], rows: Sequence[int] | None = None) -> Predictor:
         """Learn from a label or None for each text. `rows` are the texts' numbers in a file."""
@@ -52,32 +57,39 @@ class Learner:
         examples = [Example(self.texts[n], labels[n]) for n in places]
         check_classes({example.label for example in examples})
         point_out_slips(examples, [rows[n] for n in places])
-        trainer = self._stage_one[0] if self._stage_one else self._trainer()
+        trainer = self._trainer
         kept, held_out = list(range(len(examples))), list[int]()
         if trainer.solver.needs_validation:
             kept, held_out = self._hold_out(examples)
         train, validation = ([examples[n] for n in part] for part in (kept, held_out))
-        if not self._stage_one:
-            trainer.resources()  # A failed download should not cost the time of annotating.
+        trainer.resources()  # A failed download should not cost the time of annotating.
+        trainer = trainer.narrowed_by(train)
+        if (recipe := trainer.recipe.to_yaml()) not in self._corpora:
             labelled = [example.text for example in (*train, *validation)]
             pool = [text for n, text in enumerate(self.texts) if text and labels[n] is None]
             corpus = trainer.fit_corpus(labelled, [*pool, *self._more], self._options.seed)
-            self._stage_one = trainer, corpus
+            self._corpora[recipe] = corpus
         numbers = [rows[places[n]] for n in (*kept, *held_out)]
-        predictor, _ = trainer.fit_labels(self._stage_one[1], train, validation, numbers)
+        audit = Audit.of(self.texts, {example.text for example in examples})
+        predictor, _ = trainer.fit_labels(
+            self._corpora[recipe], train, validation, numbers, audited=audit.answered
+        )
         return predictor
 
     def _hold_out(self, examples: Sequence[Example]) -> tuple[list[int], list[int]]:
-        """Set aside a share of each class of several texts, for a solver that picks an epoch."""
-        rows, rng = range(len(examples)), Random(self._options.seed)
-        train, validation = hold_out(examples, rows, VALIDATION_SHARE, rng, least=1)
+        """Set aside a share of each class of several texts, each with its near-copies."""
+        groups, rng = copy_groups([each.text for each in examples]), Random(self._options.seed)
+        distinct = sorted(first_of_each(groups).tolist())
+        _, validation = hold_out(examples, distinct, VALIDATION_SHARE, rng, least=1)
         if not validation:
             raise GraphtextError(
                 "This recipe holds some labels out, and each class, such as "
                 f"{examples[0].label!r}, has only one. Label more texts, or use the default recipe."
             )
-        return train, validation
+        is_held_out = torch.isin(groups, groups[validation])
+        return (~is_held_out).nonzero()[:, 0].tolist(), is_held_out.nonzero()[:, 0].tolist()
 
+    @cached_property
     def _trainer(self) -> Trainer:
         return Trainer(_recipe_for(self._options, [*self.texts, *self._more]), self._options.device)
 

@@ -1,5 +1,6 @@
 """Bring a saved model of an earlier format up to date, one format at a time, as it is loaded."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,6 +11,9 @@ from graphtext.core.resources.files import digest, file_digest, locate
 from graphtext.core.resources.hub import COMMIT
 from graphtext.model.pinning import pinned
 from graphtext.model.saved import Saved
+from graphtext.model.trust.calibration import Calibration
+from graphtext.model.trust.thresholds import ACCURACIES
+from graphtext.training.target import Target
 
 
 def migrate(saved: Saved, format: int) -> Saved:
@@ -42,7 +46,14 @@ def _to_format_3(saved: Saved) -> Saved:
 def _to_format_4(saved: Saved) -> Saved:
     # A model of format 1 that was saved again has a later number, and still no evidence.
     saved = saved if "numbers" in saved.evidence else _to_format_3(_to_format_2(saved))
-    for step in _name_the_numbers, _rename_buffers, _drop_empty_edges, _pin_resources:
+    for step in (
+        _name_the_numbers,
+        _rename_buffers,
+        _drop_empty_edges,
+        _pin_resources,
+        _tabulate_thresholds,
+        _keep_without_prompt,
+    ):
         saved = step(saved)
     return saved
 
@@ -52,6 +63,32 @@ def _name_the_numbers(saved: Saved) -> Saved:
     names = "inverse_temperature", "uniform_share", "least_cosine"
     evidence |= zip(names, evidence.pop("numbers").clone().split(1), strict=True)
     return replace(saved, evidence=evidence)
+
+
+def _tabulate_thresholds(saved: Saved) -> Saved:
+    """Write out the thresholds that were computed on demand, and add that no topic is missing."""
+    evidence, target = dict(saved.evidence), Target(saved.classes)
+    numbers = (evidence[key].item() for key in ("inverse_temperature", "uniform_share"))
+    confidences = target.confidence(Calibration(*numbers)(target, evidence["sample"]))
+    ranked = confidences.double().sort(descending=True).values
+    means = ranked.cumsum(dim=0) / torch.arange(1, len(ranked) + 1)
+    margins = 1.5 * (ACCURACIES * (1 - ACCURACIES) / evidence["confusion"].sum()).sqrt()
+    accepted = (means >= (ACCURACIES + margins)[:, None]).sum(dim=1)
+    least = torch.cat([ranked.new_tensor([math.inf]), ranked])[accepted]
+    evidence |= {"thresholds": least.minimum(ACCURACIES), "novelty": torch.empty(0, 0)}
+    evidence |= {"least_score": torch.zeros(1), "classless_share": torch.zeros(1)}
+    return replace(saved, evidence=evidence)
+
+
+def _keep_without_prompt(saved: Saved) -> Saved:
+    """Say that a sentence encoder with a pooling of the user's own was given no prompt."""
+    graphs = {
+        name: graph | {"prompt": ""}
+        if graph["type"] == "sentences" and graph.get("pooling")
+        else graph
+        for name, graph in saved.recipe["graphs"].items()
+    }
+    return replace(saved, recipe=saved.recipe | {"graphs": graphs})
 
 
 def _rename_buffers(saved: Saved) -> Saved:

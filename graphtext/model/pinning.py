@@ -20,6 +20,8 @@ def pinned(recipe: dict[str, Any], resources: Mapping[str, str]) -> dict[str, An
     def pin(key: str, value: Any) -> Any:
         if isinstance(value, dict):
             return {inner: pin(inner, item) for inner, item in value.items()}
+        if isinstance(value, list):
+            return [pin(key, item) for item in value]
         name = value.partition("@")[0] if isinstance(value, str) and key in _OPTIONS else None
         return f"{name}@{commits[name]}" if name in commits else value
 

@@ -1,6 +1,6 @@
 """What a model says about some texts. The command line, Python and the server only format it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -59,6 +59,8 @@ class Predictions:
     threshold: float = 0.0
     """The least confidence that needs no review."""
     explanations: Sequence[tuple[list[Word], list[Neighbour]]] = ()
+    labelled: Set[int] = frozenset()
+    """The texts that the user has labelled, by their place. These need no review."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -84,10 +86,11 @@ class Predictions:
     @property
     def needs_review(self) -> list[Reason | None]:
         sure = (self.confidences >= self.threshold).tolist()
-        return [
+        reasons: list[Reason | None] = [
             "unfamiliar" if not familiar else None if enough else "unsure"
             for familiar, enough in zip(self.familiar.tolist(), sure, strict=True)
         ]
+        return [None if row in self.labelled else reason for row, reason in enumerate(reasons)]
 
     def rows(self, top_k: int | None = None) -> Iterator[Prediction]:
         """Yield each text's result, with the probabilities of `top_k` classes or of all."""

@@ -1,5 +1,6 @@
 """A fitted model: what is saved and loaded. It holds no solver, loss or augmenter."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from graphtext.model.saved import Saved
 from graphtext.model.trust import explanation
 from graphtext.model.trust.evidence import Evidence
 from graphtext.model.trust.explanation import Read
+from graphtext.model.trust.shares import Tally
 from graphtext.nn import Model
 from graphtext.ops.threads import exclusive
 from graphtext.text import Document
@@ -42,6 +44,7 @@ class Predictor:
     card: Card
     device: torch.device
     _warned_of_language: bool = field(default=False, init=False)
+    _warned_of_accuracy: float | None = field(default=None, init=False)
 
     def predict(
         self,
@@ -54,7 +57,7 @@ class Predictor:
 
         All the work goes through `read`, so that a server can wrap `self.read` to share its time.
         """
-        threshold = 0.0 if accuracy is None else self.evidence.threshold(self.target, accuracy)
+        threshold = 0.0 if accuracy is None else self._threshold(accuracy)
         self._check_language(texts)
         read = read or self.read
         documents, predictions = read(texts)
@@ -63,7 +66,10 @@ class Predictor:
             words = explanation.key_words(read, texts, documents, predictions, explain.words)
             examples = self.evidence.exemplars.nearest(predictions, explain.examples)
             explanations = list(zip(words, examples, strict=True))
-        return replace(predictions, threshold=threshold, explanations=explanations)
+        labelled = {n for n, each in enumerate(documents) if self.evidence.was_labelled(each.text)}
+        return replace(
+            predictions, threshold=threshold, explanations=explanations, labelled=labelled
+        )
 
     def read(self, texts: Sequence[str]) -> tuple[list[Document], Predictions]:
         """Annotate texts and run the model on them."""
@@ -73,12 +79,17 @@ class Predictor:
 
     def read_documents(self, documents: Sequence[Document]) -> Predictions:
         with exclusive():
-            logits, vectors = self._folded(documents)
-        familiar = self.evidence.familiarity(vectors, documents)
+            outputs = self._folded(documents)
+        logits, vectors, _ = outputs
+        familiar = self.evidence.familiar(outputs, documents)
         blank = torch.tensor([not each.text for each in documents], dtype=torch.bool)
         probabilities = self.evidence.probabilities(self.target, logits, familiar)
         probabilities[blank] = 1 / len(self.target.classes)
         return Predictions(self.target, logits, probabilities, vectors, familiar, blank)
+
+    def tally(self) -> Tally:
+        """Start a count of the classes' shares."""
+        return Tally(self.target, self.evidence, self.card.doubt)
 
     def save(self, folder: Path | str, report: Mapping[str, bytes] | None = None) -> None:
         """Write the model, and the files of a `report` with it, in place of an earlier model."""
@@ -118,6 +129,20 @@ class Predictor:
     @cached_property
     def _folded(self) -> FoldedModel:
         return FoldedModel(self.model, self.featuriser.builders, self.device)
+
+    def _threshold(self, accuracy: float) -> float:
+        """Find the least confidence to accept, and say once if no row can be accepted."""
+        threshold = self.evidence.thresholds(accuracy)
+        self.evidence.require_held_out()
+        if threshold == math.inf and accuracy != self._warned_of_accuracy:
+            self._warned_of_accuracy = accuracy
+            best, share = self.evidence.best_accuracy(self.target)
+            reachable = (
+                f"{accuracy * 100:g}% is out of this model's reach. It can reach {best:.0%}, on "
+                f"about {share:.0%} of the rows. More labels would raise that."
+            )
+            progress.warn(f"No row is accepted. {self.card.doubt or reachable}")
+        return threshold
 
     def _check_language(self, texts: Sequence[str]) -> None:
         """Warn, once, if an English model is given enough of another language to be sure of it."""

@@ -1,6 +1,7 @@
 """The one model class: a tree of branches under a linear head."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from itertools import product
 from typing import Any
 
 from torch import Tensor, nn
@@ -84,6 +85,12 @@ class Branch(nn.Module):
         below = {name: each.with_layers(substitutes) for name, each in self.named_branches.items()}
         return self.replace(**changes, branches=below)
 
+    def alternatives(self, among: Callable[[Layer], bool] = lambda _: True) -> Iterator["Branch"]:
+        """Yield the branch with each combination of its layers' alternatives, or of some's."""
+        layers = [each for each in self.modules() if isinstance(each, Layer) and among(each)]
+        for substitutes in product(*(layer.alternatives() for layer in layers)):
+            yield self.with_layers(dict(zip(layers, substitutes, strict=True)))
+
     def findings(self) -> dict[str, float]:
         """Collect what each layer reports, under its key path in the recipe."""
         owners = {key: layer for key in _LAYERS if (layer := getattr(self, key)) is not None}
@@ -127,10 +134,11 @@ class Model(nn.Module):
         """Give logits, [documents, classes]."""
         return self.head(self.tree(batches))
 
-    def read(self, batches: Batches) -> tuple[Tensor, Tensor]:
-        """Give logits, and each text's own vector, before a last encoder mixes others into it."""
+    def read(self, batches: Batches) -> tuple[Tensor, Tensor, Tensor]:
+        """Give logits, and each text's vector before and after a last encoder mixes others in."""
         if self.tree.readout is not None:
             own = self.tree(batches)
-            return self.head(own), own
+            return self.head(own), own, own
         own = self.tree.gather(batches)
-        return self.head(self.tree.encode(batches, own)), own
+        features = self.tree.encode(batches, own)
+        return self.head(features), own, features

@@ -50,6 +50,7 @@ class Trial:
         snapshot = _snapshot(planned, seed, owner)
         texts = {name: [example.text for example in part] for name, part in rows.items()}
         labelled = [*texts["train"], *texts["validation"]]
+        trainer = trainer.narrowed_by(rows["train"])
         corpus = trainer.fit_corpus(labelled, texts["unlabelled"], seed)
         numbers = [*partition.train, *partition.validation]
         predictor, fit = trainer.fit_labels(

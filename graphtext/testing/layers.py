@@ -91,7 +91,7 @@ class _Bench:
         tree = Branch(source="x", graph="x", width=layer.width, **parts)
         model, builders = Model(tree, Head(layer.width, CLASSES, 0, 1)), {"x": self.builder}
         first = Inputs(builders, documents, CPU).logits(model, np.arange(len(documents)))
-        second, _ = FoldedModel(model, builders, CPU)(documents)
+        second, *_ = FoldedModel(model, builders, CPU)(documents)
         require(close(first, second), "The layer is not `foldable`: it reads unconnected nodes.")
 
     def _build(self) -> Layer:

@@ -1,63 +1,72 @@
-"""The solver for a frozen tree: only the head is fitted, in one convex step."""
+"""The solver for a frozen tree: only the head is fitted, and the labels choose all else."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Annotated
 
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import Tensor
+from torch.nn import functional
 
 from graphtext.core import progress
 from graphtext.core.errors import GraphtextError
 from graphtext.core.registry import register
 from graphtext.nn import Branch, Model, Objective
-from graphtext.nn.parts import Layer
-from graphtext.training.adaptation import Adaptation
+from graphtext.training.copies import copy_weights, first_of_each, grouped_folds
+from graphtext.training.cross_validation import CrossValidation, Fits, losses_seen
+from graphtext.training.heads import DiscriminantHead, Head, Moments, RidgeHead, scores
 from graphtext.training.inputs import Inputs
-from graphtext.training.ridge import Ridge, inverse_temperature, name_prior, solve, with_ones
+from graphtext.training.label_shift import log_share_ratios
+from graphtext.training.ridge import probe_losses
 from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
-from graphtext.training.target import Target
 
-OUTER_FOLDS = 5
-"""Of the nested cross-validation, in which each fold is scored under the others' settings."""
-REFITS = 10
-"""Folds on which the whole fit is repeated, adaptation included."""
+FOLDS = 10
+AVERAGED = 3
+"""The best heads of each kind."""
 ADAPTED_TEXTS = 4096
 """Unlabelled texts that the head is adapted to."""
+LEAST_RANK = 384
+"""Principal components that the head reads. It reads one for every two labels if that is more."""
+NAME_DISTANCE = 0.5
+"""Of a class's name from the labelled texts' centre, as a share of a text's distance."""
+PSEUDO_LABEL_WEIGHT = 0.3
+"""The most that one may count for, in labels."""
+SHIFT_ROUNDS, SHIFT_LABELS = 4, 5
+"""Rounds of EM, and the labels a class at which half of its correction is trusted."""
 
 
 @dataclass(frozen=True)
-class _Candidate:
-    tree: Branch
-    penalty: float
-    name_weight: float
-    x: Tensor
-    prior: Tensor
-    """[width + 1, classes]: the weights that the penalty pulls towards."""
-    inverse_temperature: float
-    logits: Tensor
-    """Of each labelled text, when it is left out."""
-    fold_losses: Tensor
+class _Result:
+    weights: Tensor
+    """[tree's width + 1, classes], before the correction for label shift."""
+    shift: Tensor
+    held_out: Tensor
+    settings: dict[str, float]
 
 
 @register("solver", "linear")
 @dataclass
 class LinearSolver(Solver):
-    """Ridge regression on all labels, with its settings picked by leave-one-out likelihood."""
+    """An average of the best ridge and discriminant heads, with or without self-training.
+
+    Nested cross-validation picks them, and the tree among its layers' alternatives.
+    """
 
     needs_validation = False
     needs_losses = False
 
     penalties: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (0.3, 1.0, 3.0)
-    names: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=1)] = (0.0, 0.3, 0.6)
-    """Weights of the prior that points each class at the vector of its own name."""
+    """Of the ridge heads."""
+    shrinkages: tuple[Annotated[float, Field(gt=0, le=1)], ...] = (0.3, 0.6, 0.85)
+    """Of the discriminant heads."""
+    names: Annotated[tuple[NonNegativeFloat, ...], Field(min_length=1)] = (0.0, 3.0, 10.0)
+    """How many labelled texts a class's own name may count for."""
     shift: bool = True
     """Whether to correct for label shift between the labelled texts and the rest."""
-    self_training: NonNegativeFloat = 100.0
-    """The weight of all pseudo-labels together, in labels."""
+    self_training: NonNegativeFloat = 800.0
+    """What all pseudo-labels together may count for, in labels. A quarter of it is tried too."""
     max_unlabelled: NonNegativeInt = 20_000
 
     @torch.no_grad()
@@ -69,78 +78,117 @@ class LinearSolver(Solver):
             )
         target, labels = task.target, task.labels
         inputs = Inputs(task.builders, [*task.documents, *task.class_names], task.device)
-        best, logits = self._select(model.tree, inputs, task)
-        pool = np.arange(len(labels), len(task.documents))
-        sample = np.random.default_rng(task.seed).permutation(pool)[:ADAPTED_TEXTS]
-        unlabelled = with_ones(inputs.vectors(best.tree, sample).cpu())
-        adaptation = Adaptation(target, unlabelled, self.shift, self.self_training)
-        weights, adapted = _refit(best, target, labels, adaptation)
-        weights /= model.head.scale
-        model.tree = best.tree
-        model.head.linear.load_state_dict({"weight": weights[:-1].T, "bias": weights[-1]})
+        folds = grouped_folds(labels, task.copies, _fold_count(task))
+        trees = task.stored_trees or list(model.tree.alternatives())
+        winners = self._best_trees(trees, inputs, task, folds)
+        results = {
+            number: self._fit_head(trees[number], inputs, task, folds)
+            for number in progress.track(sorted(set(winners)), "Cross-validating")
+        }
+        logits = torch.empty(len(labels), len(target.classes))
+        for fold, number in enumerate(winners[:-1]):
+            logits[folds == fold] = results[number].held_out[folds == fold]
+        model.tree, best = trees[winners[-1]], results[winners[-1]]
+        weights = {"weight": best.weights[:-1].T, "bias": best.weights[-1] + best.shift}
+        model.head.linear.load_state_dict({k: w / model.head.scale for k, w in weights.items()})
         loss = target.losses(logits, labels).mean().item()
         point = Checkpoint(1, loss, loss, target.is_right(logits, labels).double().mean().item())
-        held_out = HeldOut(labels, logits.float(), "cross-validation", adapted.float())
-        return Fit(point, [point], held_out, {"penalty": best.penalty, "names": best.name_weight})
+        held_out = HeldOut(labels, logits, "cross-validation", best.shift)
+        return Fit(point, [point], held_out, best.settings)
 
-    def _select(self, tree: Branch, inputs: Inputs, task: Task) -> tuple[_Candidate, Tensor]:
-        """Find the best candidate, and each text's logits by nested cross-validation."""
-        labelled = np.arange(len(task.labels))
-        class_names = len(task.documents) + np.arange(len(task.class_names))
-        folds = _folds(task.labels, OUTER_FOLDS)
-        winners: list[_Candidate] = []  # without each fold in turn, and then with all of them
-        for alternative in progress.track(list(_alternatives(tree)), "Cross-validating"):
-            x = inputs.vectors(alternative, labelled).cpu()
-            names = inputs.vectors(alternative, class_names).cpu()
-            rivals = [*winners, *self._candidates(alternative, x, names, task, folds)]
-            losses = torch.stack([rival.fold_losses for rival in rivals])
-            totals = losses.sum(dim=1, keepdim=True)
-            best = torch.cat([totals - losses, totals], dim=1).argmin(dim=0)
-            winners = [rivals[number] for number in best]
-        logits = torch.stack([each.logits for each in winners])[folds, labelled]
-        return winners[-1], logits
+    def _best_trees(
+        self, trees: Sequence[Branch], inputs: Inputs, task: Task, folds: Tensor
+    ) -> list[int]:
+        """Find the tree that a linear probe prefers without each fold in turn, and with all."""
+        rows = first_of_each(task.copies)
+        losses = torch.zeros(len(trees), len(folds), dtype=torch.float64)
+        for own, tree in zip(losses, trees if trees[1:] else (), strict=False):
+            x = inputs.vectors(tree, rows.numpy()).cpu()
+            own[rows] = probe_losses(task.target, x, task.labels[rows], self.penalties)
+        return torch.stack([losses_seen(own, folds) for own in losses]).argmin(dim=0).tolist()
 
-    def _candidates(
-        self, tree: Branch, x: Tensor, names: Tensor, task: Task, folds: Tensor
-    ) -> Iterator[_Candidate]:
-        ridge, indicators = Ridge(x), task.target.indicators(task.labels)
-        unit_prior = name_prior(x, names)
-        prior_scores = with_ones(x) @ unit_prior
-        for penalty, weight in product(self.penalties, self.names):
-            errors = ridge.left_out_errors(indicators - weight * prior_scores, penalty)
-            scores = indicators - errors
-            factor = inverse_temperature(task.target, scores, task.labels)
-            logits = factor * scores
-            losses = folds.bincount(task.target.losses(logits, task.labels), OUTER_FOLDS)
-            yield _Candidate(tree, penalty, weight, x, weight * unit_prior, factor, logits, losses)
+    def _fit_head(self, tree: Branch, inputs: Inputs, task: Task, folds: Tensor) -> _Result:
+        labelled, documents = len(task.labels), len(task.documents)
+        pool = np.random.default_rng(task.seed).permutation(np.arange(labelled, documents))
+        name_rows = documents + np.arange(len(task.class_names))
+        x, unlabelled, names = (
+            inputs.vectors(tree, rows).cpu().double()
+            for rows in (np.arange(labelled), pool[:ADAPTED_TEXTS], name_rows)
+        )
+        names = _as_examples(names, x)
+        basis = _principal_directions(torch.cat([x, unlabelled, names]), labelled // 2)
+        validation = CrossValidation(
+            task.target, x @ basis, task.labels, copy_weights(task.copies), folds
+        )
+        fits, settings = self._select(validation, names @ basis, unlabelled @ basis)
+        weights = torch.cat([basis @ fits.weights[-1, :-1], fits.weights[-1, -1:]])
+        held_out = validation.held_out(fits.weights)
+        shift = self.shift * _shift(validation, held_out, scores(unlabelled, weights))
+        return _Result(weights.float(), shift.float(), held_out.float(), settings)
+
+    def _select(
+        self, validation: CrossValidation, names: Tensor, unlabelled: Tensor
+    ) -> tuple[Fits, dict[str, float]]:
+        """Fit every head on the labels, and again with the best ones' pseudo-labels."""
+        kinds: list[Sequence[Head]] = [list(map(RidgeHead, self.penalties))]
+        kinds += [list(map(DiscriminantHead, self.shrinkages))] if self.shrinkages else []
+        heads = [head for kind in kinds for head in kind]
+        named = Moments.of(names, torch.eye(len(names), dtype=names.dtype))
+        candidates: dict[tuple[Head, float, float], Fits] = {}
+
+        def best() -> tuple[Head, float, float]:
+            return min(candidates, key=lambda key: candidates[key].losses[-1].item())
+
+        for name_weight in self.names:
+            moments = validation.moments.plus(named, name_weight)
+            candidates |= {(h, name_weight, 0.0): validation.fit(h, moments) for h in heads}
+        if len(unlabelled) and self.self_training:
+            teacher = validation.average_best([list(candidates.values())], AVERAGED)
+            pseudo_labelled = _pseudo_labelled(validation, teacher, unlabelled)
+            _, name_weight, _ = best()
+            most = PSEUDO_LABEL_WEIGHT * len(unlabelled)
+            for total in {min(self.self_training / 4, most), min(self.self_training, most)}:
+                moments = validation.moments.plus(named, name_weight)
+                moments = moments.plus(pseudo_labelled, total / len(unlabelled))
+                candidates |= {(h, name_weight, total): validation.fit(h, moments) for h in heads}
+        families = [[candidates[key] for key in candidates if key[0] in kind] for kind in kinds]
+        head, name_weight, total = best()
+        settings = vars(head) | {"names": name_weight, "self_training": total}
+        return validation.average_best(families, AVERAGED), settings
 
 
-def _alternatives(tree: Branch) -> Iterator[Branch]:
-    """Yield the tree with each combination of its layers' alternatives."""
-    layers = [each for each in tree.modules() if isinstance(each, Layer)]
-    for substitutes in product(*(layer.alternatives() for layer in layers)):
-        yield tree.with_layers(dict(zip(layers, substitutes, strict=True)))
+def _fold_count(task: Task) -> int:
+    """Give as many folds as a typical class has texts, so that each holds the classes evenly."""
+    sizes = task.labels[first_of_each(task.copies)].bincount()
+    return int(sizes.median().clamp(2, FOLDS))
 
 
-def _refit(
-    best: _Candidate, target: Target, labels: Tensor, adapt: Adaptation
-) -> tuple[Tensor, Tensor]:
-    """Fit the head's weights on all labels, and each text's logits without its fold."""
-    x, folds = with_ones(best.x), _folds(labels, REFITS)
-    errors = target.indicators(labels) - x @ best.prior
-    hessian, gradient = x.T @ x + best.penalty * torch.eye(x.shape[1]), x.T @ errors
-
-    def without(out: Tensor) -> Tensor:
-        own = hessian - x[out].T @ x[out]
-        weights = best.prior + solve(own, gradient - x[out].T @ errors[out])
-        return adapt(weights, own, best.inverse_temperature, best.logits[~out])
-
-    logits = torch.empty_like(best.logits)
-    for fold in folds.unique():
-        logits[folds == fold] = x[folds == fold] @ without(folds == fold)
-    return without(folds < 0), logits
+def _as_examples(names: Tensor, x: Tensor) -> Tensor:
+    """Move names among the texts. All are short phrases, so only their differences mean much."""
+    directions = functional.normalize(names - names.mean(dim=0), eps=1e-3)
+    return x.mean(dim=0) + NAME_DISTANCE * x.norm(dim=1).mean() * directions
 
 
-def _folds(labels: Tensor, count: int) -> Tensor:
-    """Assign stratified folds."""
-    return labels.argsort(stable=True).argsort() % count
+def _principal_directions(x: Tensor, rank: int) -> Tensor:
+    """Give [width, rank], or fewer columns if the texts span fewer."""
+    _, directions = torch.linalg.eigh(x.T @ x)
+    return directions[:, -min(max(rank, LEAST_RANK), len(x)) :]
+
+
+def _pseudo_labelled(validation: CrossValidation, teacher: Fits, x: Tensor) -> Moments:
+    """Give the moments of the unlabelled texts under each fit's own sharpened guesses."""
+    sums, counts = [], []
+    for weights in teacher.weights:
+        guesses = validation.target.link(2 * scores(x, weights))
+        sums.append(x.T @ guesses)
+        counts.append(guesses.sum(dim=0, keepdim=True))
+    return Moments(x.T @ x, torch.stack(sums), torch.stack(counts))
+
+
+def _shift(validation: CrossValidation, held_out: Tensor, unlabelled: Tensor) -> Tensor:
+    """Correct for label shift, and the less so the fewer labels stand behind the estimate."""
+    target, weights = validation.target, validation.text_weights
+    before = weights @ target.link(held_out) / weights.sum()
+    labels_a_class = weights.sum() / len(target.classes)
+    trust = labels_a_class / (labels_a_class + SHIFT_LABELS)
+    return trust * log_share_ratios(target, before, unlabelled, SHIFT_ROUNDS)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+_TINY = 1e-12
+
 
 class Scores(BaseModel):
     """Precision, recall and F1 are macro averages over the true and the predicted classes."""
@@ -48,11 +50,14 @@ def evaluate(truth: Sequence[int], predicted: Sequence[int], classes: Sequence[A
 
 
 def evaluate_counts(confusion: NDArray[Any], classes: Sequence[Any]) -> Evaluation:
-    """Score a confusion matrix, whose rows are the true classes. A ratio of nothing is zero."""
+    """Score a confusion matrix, whose rows are the true classes. A ratio of nothing is zero.
+
+    Expected counts need not be whole. They are rounded only after the scores are taken.
+    """
     right, true, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    precision = right / np.maximum(predicted, 1)
-    recall = right / np.maximum(true, 1)
-    f1 = 2 * right / np.maximum(true + predicted, 1)
+    precision = right / np.maximum(predicted, _TINY)
+    recall = right / np.maximum(true, _TINY)
+    f1 = 2 * right / np.maximum(true + predicted, _TINY)
     present = true + predicted > 0
     return Evaluation(
         scores=Scores(
@@ -64,9 +69,13 @@ def evaluate_counts(confusion: NDArray[Any], classes: Sequence[Any]) -> Evaluati
         majority_accuracy=true.max() / true.sum(),
         classes=[
             ClassScores(
-                label=str(label), texts=true[n], precision=precision[n], recall=recall[n], f1=f1[n]
+                label=str(label),
+                texts=round(true[n]),
+                precision=precision[n],
+                recall=recall[n],
+                f1=f1[n],
             )
             for n, label in enumerate(classes)
         ],
-        confusion=confusion.tolist(),
+        confusion=confusion.round().astype(int).tolist(),
     )

@@ -1,11 +1,15 @@
 """Ridge regression on one-hot labels, with its leave-one-out predictions in closed form."""
 
+from collections.abc import Iterable
+
 import torch
-from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn import functional
 
 from graphtext.training.target import Target
+from graphtext.training.temperature import inverse_temperature, smoothed_losses
+
+PENALTIES = 0.3, 1.0, 3.0
 
 
 class Ridge:
@@ -28,14 +32,24 @@ class Ridge:
         return errors / (1 - self._squares @ shrink)[:, None]
 
 
+def probe_losses(
+    target: Target, x: Tensor, labels: Tensor, penalties: Iterable[float] = PENALTIES
+) -> Tensor:
+    """Judge features by a linear probe: each text's leave-one-out loss under the best penalty."""
+    ridge, indicators = Ridge(x), target.indicators(labels)
+    weights = torch.ones(len(labels), dtype=torch.float64)
+
+    def losses(penalty: float) -> Tensor:
+        scores = indicators - ridge.left_out_errors(indicators, penalty)
+        factor = inverse_temperature(target, scores, labels, weights)
+        return smoothed_losses(target, factor * scores, labels, weights)
+
+    return min(map(losses, penalties), key=lambda each: each.sum().item())
+
+
 def with_ones(x: Tensor) -> Tensor:
     """Add a column for the intercept, in float64."""
     return functional.pad(x.double(), (0, 1), value=1.0)
-
-
-def solve(hessian: Tensor, right: Tensor) -> Tensor:
-    """Solve a linear system whose matrix is positive definite."""
-    return torch.cholesky_solve(right, torch.linalg.cholesky(hessian))
 
 
 def name_prior(x: Tensor, names: Tensor) -> Tensor:
@@ -44,18 +58,3 @@ def name_prior(x: Tensor, names: Tensor) -> Tensor:
     prior = functional.normalize(names - names.mean(dim=0), eps=1e-3).T.double()
     length = (x.double() @ prior).norm(dim=1).square().mean().sqrt().clamp(min=1e-3)
     return functional.pad(prior / length, (0, 0, 0, 1))
-
-
-def inverse_temperature(target: Target, scores: Tensor, labels: Tensor) -> float:
-    """Fit the factor that makes logits of the scores, by likelihood.
-
-    Labels are smoothed by one example's worth, or a few that are all right would give certainty.
-    """
-
-    def loss(factor: float) -> float:
-        smoothing = 1 / (len(labels) + 1)
-        return target.losses(factor * scores, labels, smoothing).mean().item()
-
-    return float(
-        minimize_scalar(loss, bounds=(0.5, 60), method="bounded", options={"xatol": 0.05}).x
-    )

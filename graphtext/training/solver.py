@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,8 +12,9 @@ from torch import Tensor
 
 from graphtext.core.registry import Part
 from graphtext.graphs import Builder
-from graphtext.nn import Model, Objective
+from graphtext.nn import Branch, Model, Objective
 from graphtext.text import Augmenter, Document
+from graphtext.training.copies import copy_groups
 from graphtext.training.target import Target
 
 
@@ -33,11 +35,18 @@ class Task:
     snapshot: Path | None = None
     """Where to keep the training's state, and to resume from. It belongs to this task alone."""
     class_names: Sequence[Document] = ()
+    stored_trees: Sequence[Branch] = ()
+    """The alternatives to the model's tree, if its encoders store the corpus. Each has done so."""
 
     @property
     def labels(self) -> Tensor:
         """The codes of the training and the validation documents."""
         return torch.tensor([*self.train_labels, *self.validation_labels])
+
+    @cached_property
+    def copies(self) -> Tensor:
+        """For each labelled document, a number that it shares with its near-copies."""
+        return copy_groups([each.text for each in self.documents[: len(self.labels)]])
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,8 @@ class HeldOut:
     labels: Tensor
     logits: Tensor
     method: str
-    final: Tensor | None = None
-    """Logits with any later steps of the fit too, if `logits` leaves some out."""
+    shift: Tensor | float = 0.0
+    """What the model adds to such logits, to suit the classes' shares among unlabelled texts."""
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ class Target:
     def is_right(self, scores: Tensor, codes: Tensor) -> Tensor:
         return self.decide(scores) == codes
 
+    def ranks(self, scores: Tensor, codes: Tensor) -> Tensor:
+        """Give the place of each text's code among its classes, from 0 for the decision."""
+        order = scores.argsort(dim=1, descending=True, stable=True)
+        return (order == codes[:, None]).int().argmax(dim=1)
+
     def log_odds(self, logits: Tensor, codes: Tensor) -> Tensor:
         """Give log(p / (1 - p)) of each text's code."""
         others = logits.scatter(1, codes[:, None], -torch.inf)

@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge as StockRidge
 
-from graphtext import Classifier, GraphtextError
+from graphtext import Classifier, GraphtextError, register
+from graphtext.graphs.documents.features import DocumentFeatures
 from graphtext.nn.encoders.document_graph import DocumentGraph
 from graphtext.training import Inputs
-from graphtext.training.adaptation import Adaptation, label_shift
-from graphtext.training.ridge import Ridge, with_ones
+from graphtext.training.cross_validation import CrossValidation, Fits
+from graphtext.training.heads import DiscriminantHead, Moments, RidgeHead, scores
+from graphtext.training.label_shift import log_share_ratios
+from graphtext.training.ridge import Ridge
 from graphtext.training.target import Target
 
 import toy
@@ -24,40 +28,65 @@ def test_ridge_equals_scikit_learns_with_each_row_left_out(rows):
         assert (y[row] - error).numpy() == pytest.approx(stock.predict(padded[[row]])[0])
 
 
-def test_self_training_equals_a_weighted_fit_on_all_the_rows_at_the_earlier_spread():
+def labelled(texts=30):
     torch.manual_seed(0)
-    x, y = torch.randn(45, 6), torch.randn(45, 3).double()
-    ones = with_ones(x)
-    curvature, padded = ones[:5].T @ ones[:5] + 0.7 * torch.eye(7), ones.numpy()
-    before = torch.linalg.solve(curvature, ones[:5].T @ y[:5])
-    y[5:] = (2 * ones[5:] @ before).softmax(dim=1)
-    after = Adaptation(Target("abc"), ones[5:], False, 2)(before, curvature, 1, y[:5]).numpy()
-    expected = StockRidge(0.7, fit_intercept=False).fit(padded, y, [1] * 5 + [0.05] * 40).coef_.T
-    spread = [(padded[5:] @ weights).var(axis=1).mean() for weights in (before.numpy(), expected)]
-    assert after == pytest.approx(expected * (spread[0] / spread[1]) ** 0.5, abs=1e-6)
+    labels = torch.arange(texts) % 3
+    return (torch.eye(6)[labels] + torch.randn(texts, 6)).double(), labels
+
+
+def test_the_ridge_head_equals_scikit_learns_weighted_fit():
+    (x, labels), weights = labelled(), torch.rand(30).double()
+    found = RidgeHead(0.7).weights(Moments.of(x, torch.eye(3)[labels] * weights[:, None]))
+    stock = StockRidge(0.7).fit(x.numpy(), np.eye(3)[labels], weights.numpy())
+    assert scores(x, found).numpy() == pytest.approx(stock.predict(x.numpy()))
+
+
+def test_the_discriminant_head_equals_scikit_learns_up_to_its_temperature():
+    x, labels = labelled()
+    found = DiscriminantHead(0.4).weights(Moments.of(x, torch.eye(3)[labels].double()))
+    stock = LinearDiscriminantAnalysis("lsqr", 0.4).fit(x.numpy(), labels.numpy())
+    ours, theirs = scores(x, found).numpy(), stock.decision_function(x.numpy()) - np.log(1 / 3)
+    assert ours / ours.max() == pytest.approx(theirs / theirs.max())
+
+
+def test_each_fold_is_scored_by_a_fit_on_the_others():
+    (x, labels), folds = labelled(), torch.arange(30) % 5
+    validation = CrossValidation(Target("abc"), x, labels, torch.ones(30).double(), folds)
+    held_out = validation.held_out(RidgeHead(0.7).weights(validation.moments))
+    stock = StockRidge(0.7).fit(x[folds != 2].numpy(), np.eye(3)[labels[folds != 2]])
+    assert held_out[folds == 2].numpy() == pytest.approx(stock.predict(x[folds == 2].numpy()))
+
+
+def test_a_folds_head_is_chosen_by_the_other_folds():
+    (x, labels), folds = labelled(), torch.arange(30) % 2
+    validation = CrossValidation(Target("abc"), x, labels, torch.ones(30).double(), folds)
+    one, other = torch.randn(2, 3, 7, 3).double()
+    family = [Fits(one, torch.tensor([0, 1, 0])), Fits(other, torch.tensor([1, 0, 1]))]
+    found = validation.average_best([family], 1).weights
+    wanted = torch.stack([one[0], other[1], one[2]])
+    wanted -= wanted.mean(dim=-1, keepdim=True)
+    assert found / found.max() == pytest.approx(wanted / wanted.max())
 
 
 def test_the_head_is_a_ridge_fit_on_all_the_labels():
-    plain = "solver={penalties: [0.7], names: [0], shift: false, self_training: 0}"
+    plain = "solver={penalties: [0.7], shrinkages: [], names: [0], shift: false, self_training: 0}"
     texts, labels = zip(*((row.text, row.label) for row in toy.TRAIN), strict=True)
     predictor = Classifier(toy.DEFAULT, settings=[plain]).fit(texts, labels).predictor_
     inputs = Inputs(
         predictor.featuriser.builders, predictor.featuriser.annotate(texts), predictor.device
     )
-    x = with_ones(inputs.vectors(predictor.model.tree, np.arange(30)))
-    scores = StockRidge(0.7, fit_intercept=False).fit(x, np.eye(3).repeat(10, 0)).predict(x)
+    x = inputs.vectors(predictor.model.tree, np.arange(30)).numpy()
+    wanted = StockRidge(0.7).fit(x, np.eye(3).repeat(10, 0)).predict(x) - 1 / 3
     logits = predictor.predict(texts).logits.numpy()
-    assert logits / logits.max() == pytest.approx(scores / scores.max(), abs=1e-4)
+    assert logits / logits.max() == pytest.approx(wanted / wanted.max(), abs=1e-4)
 
 
 def test_label_shift_by_hand():
-    labelled = torch.tensor([[9.0, -9], [-9, 9]])
-    assert label_shift(Target("ab"), labelled, labelled.repeat(9, 1)).tolist() == pytest.approx(
-        [0, 0], abs=1e-6
-    )
-    shifted = label_shift(
-        Target("ab"), labelled, labelled[[0] * 50]
-    )  # shares of 75 and 25, against 50 and 50
+    sure, even = torch.tensor([[9.0, -9], [-9, 9]]), torch.tensor([0.5, 0.5])
+    unshifted = log_share_ratios(Target("ab"), even, sure.repeat(9, 1), rounds=2)
+    assert unshifted.tolist() == pytest.approx([0, 0], abs=1e-6)
+    # With the prior's 50 texts, the shares are 75 and 25 against 50 and 50.
+    shifted = log_share_ratios(Target("ab"), even, sure[[0] * 50], rounds=2)
     assert shifted.exp().tolist() == pytest.approx([1.5, 0.5])
 
 
@@ -71,15 +100,40 @@ def test_the_document_graph_pulls_a_text_towards_its_own_cluster():
     assert smoothed > (layer.alternatives()[1](new, None) * apart).sum(dim=1).mean() + 0.03
 
 
-def test_the_estimate_is_no_better_than_chance_on_random_labels():
+def test_the_range_holds_chance_on_random_labels():
     texts, draws = (
         [row.text for row in toy.ROWS],
         np.random.default_rng(0).integers(2, size=(12, 120)),
     )
     cards = [Classifier(toy.DEFAULT, language="en").fit(texts, labels).card_ for labels in draws]
-    assert np.mean([card.estimate.scores.accuracy for card in cards]) == pytest.approx(
-        0.5, abs=0.04
-    )
+    assert sum(card.expected_range[0] < 0.5 for card in cards) >= 10
+    assert np.mean([card.expected_accuracy for card in cards]) == pytest.approx(0.5, abs=0.05)
+
+
+def test_repeating_random_labels_does_not_raise_the_estimate():
+    texts, labels = [row.text for row in toy.ROWS], np.random.default_rng(0).integers(2, size=120)
+    copies = [*texts, *(f"{text.upper()} !" for text in texts)]
+    card = Classifier(toy.DEFAULT, language="en").fit(copies, [*labels, *labels]).card_
+    assert card.expected_range[0] < 0.5 < card.expected_range[1] < 0.7
+
+
+def test_a_view_that_only_adds_noise_is_dropped():
+    @register("builder", "noise")
+    class Noise(DocumentFeatures):
+        reads_labels, width = False, 64
+
+        def embed(self, documents, device):
+            seeds = [list(each.text.encode()) for each in documents]
+            return np.array([np.random.default_rng(seed).normal(size=64) for seed in seeds])
+
+        def fit(self, corpus): ...
+        def state(self): ...
+        def restore(self, state): ...
+
+    settings = ["graphs.noise=noise", "model.branches.words={graph: noise, readout: null}"]
+    texts, labels = zip(*((row.text, row.label) for row in toy.TRAIN), strict=True)
+    card = Classifier(toy.DEFAULT, settings=settings).fit(texts, labels).card_
+    assert card.learned["fusion.further_views"] == 0
 
 
 def test_a_tree_with_weights_is_refused():
@@ -90,7 +144,7 @@ def test_a_tree_with_weights_is_refused():
         classifier.fit(["tax", "loan"], ["a", "b"])
     classifier = Classifier(toy.RECIPE, settings=["model.encoder=document_graph"])
     with pytest.raises(GraphtextError, match="stores the corpus's vectors before training"):
-        classifier.fit(["tax", "loan"] * 2, ["a", "b"] * 2)
+        classifier.fit(["tax", "loan", "levy", "bond"], ["a", "b"] * 2)
 
 
 def test_features_may_not_see_the_labels_that_are_cross_validated():

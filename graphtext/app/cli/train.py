@@ -59,10 +59,11 @@ def train(
     card.data.text_columns = list(examples.columns.texts)
     card.data.label_column = examples.columns.label
     predictor.save(out, page.render(file.name, list(page.of_model(card))))
-    title = f"On the labelled texts, by {card.estimated_by}, in percent"
-    scores.show_evaluation(card.estimate, title)
-    if expectation := scores.expectation(card):
-        click.secho(expectation, bold=True)
+    click.secho(scores.expectation(card), bold=True)
+    if card.expected_scores:
+        click.echo()
+        title = f"Expected on {scores.expected_texts(card)}, in percent"
+        scores.by_class(card.expected_scores, title, is_measured=False).show()
     progress.note(
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
         f"unlabelled texts. The model is in {out}, with a report.html"

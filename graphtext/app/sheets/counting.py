@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from graphtext.app.sheets.chunks import table_chunks
-from graphtext.app.sheets.labelled import rules_of
+from graphtext.app.sheets.labelled import label_reader, rules_of
 from graphtext.core import progress
 from graphtext.core.errors import GraphtextError
 from graphtext.data.labels import ClassFinder, class_key
-from graphtext.data.tables import Row, Table, columns_named, computed, named_column, text_of
-from graphtext.data.tables.cells import as_text, folded
-from graphtext.data.tables.labels import LabelRules, label_in
+from graphtext.data.tables import Row, Table, computed, named_column, text_of
+from graphtext.data.tables.cells import as_text
+from graphtext.data.tables.labels import LabelRules
 from graphtext.model.predictor import Predictor
 from graphtext.model.trust.shares import Tally
 
@@ -22,16 +22,15 @@ def tally(
 ) -> dict[str, Tally]:
     """Count each group. A row with a class in the model's column of labels counts as that."""
     groups = _Groups(table, columns, by)
-    tallies = {name: Tally(predictor.target, predictor.evidence) for name in groups.names.values()}
+    tallies = {name: predictor.tally() for name in groups.names.values()}
     find, strange = ClassFinder(predictor.target.classes), Counter[str]()
     rules = rules_of(predictor, LabelRules())
-    name = predictor.card.data.label_column
-    labels_at = columns_named(table, {folded(name)}) if use_labels and name else []
+    label_of = label_reader(predictor, table)
     for rows, texts in table_chunks(table, columns):
         unknown = list[str]()
         known, members = (defaultdict[str, list[int]](list) for _ in range(2))
         for row, text in zip(rows, texts, strict=True):
-            label = label_in(table, row, labels_at[0], rules) if labels_at else ""
+            label = label_of(row) if use_labels else ""
             if text and (number := find(label)) is not None:
                 known[groups.of(row)].append(number)
             elif text:

@@ -11,7 +11,9 @@ from typing import Any
 
 from graphtext.app.sheets.backups import keep_edits
 from graphtext.app.sheets.chunks import table_chunks
+from graphtext.app.sheets.labelled import label_reader
 from graphtext.core import progress
+from graphtext.data.labels import ClassFinder
 from graphtext.data.tables import Added, Answers, Options, Table, write_table
 from graphtext.data.tables.cells import folded
 from graphtext.data.tables.examples import open_texts
@@ -89,9 +91,13 @@ def _answers(
 ) -> Answers:
     marks, unfamiliar = Counter[str | None](), list[str]()
     explain = explanation.ExplainOptions() if request.explain else None
+    label_of, find = label_reader(predictor, table), ClassFinder(predictor.target.classes)
     for rows, texts in table_chunks(table, columns, READINGS if explain else 1):
         with progress.no_tasks():
             predictions = predictor.predict(texts, request.accuracy, explain)
+        if request.accuracy:
+            typed = {n for n, row in enumerate(rows) if find(label_of(row)) is not None}
+            predictions = replace(predictions, labelled=typed | predictions.labelled)
         for row, prediction in zip(rows, predictions.rows(request.top_k), strict=True):
             yield row, request.cells(prediction)
             marks[prediction.needs_review] += prediction.label is not None
@@ -99,8 +105,8 @@ def _answers(
                 unfamiliar.append(str(row.number))
     if unfamiliar:
         progress.warn(
-            f"{marks['unfamiliar']:,} of {marks.total():,} rows are unlike any in training, "
-            f"so their confidence is low. See row {', '.join(unfamiliar)}"
+            f"{marks['unfamiliar']:,} of {marks.total():,} rows are unlike those that the classes "
+            f"were learned from, so their confidence is low. See row {', '.join(unfamiliar)}"
         )
     if request.accuracy:
         marked = marks.total() - marks[None]

@@ -1,11 +1,11 @@
-"""Documents as a frozen sentence encoder sees them."""
+"""Documents as frozen sentence encoders see them."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
+from pydantic import BaseModel, Field, PositiveInt
 
 from graphtext.core.registry import register
 from graphtext.graphs.builder import Corpus, State
@@ -15,36 +15,80 @@ from graphtext.text.sentence_encoder import Pooling, SentenceEncoder
 from graphtext.text.vectors import Matrix
 
 
+class Prompted(BaseModel, frozen=True, extra="forbid"):
+    """A model in a list, with the prompt that it alone takes."""
+
+    model: str
+    prompt: str
+
+
+Models = Annotated[tuple[str | Prompted, ...], Field(min_length=1)]
+
+
 @register("builder", "sentences")
 class Sentences(DocumentFeatures):
-    """A sentence-transformers model's vector, at length 1. A long text is read in chunks."""
+    """A sentence-transformers model's vector, at length 1. A long text is read in chunks.
+
+    Of several models, listed from the cheapest up, the labels choose one or all side by side.
+    `standardise` centres each model's vectors on the corpus, and gives them an equal spread.
+    """
 
     reads_corpus = False
     reads_labels = False
 
     def __init__(
         self,
-        model: str = "sentence-transformers/all-MiniLM-L6-v2",
+        model: str | Models = "sentence-transformers/all-MiniLM-L6-v2",
         max_chunks: PositiveInt = 8,
         pooling: Pooling | None = None,
+        prompt: str | None = None,
+        standardise: bool = False,
     ) -> None:
-        self.encoder, self.max_chunks = SentenceEncoder(model, pooling), max_chunks
+        self._models = (model,) if isinstance(model, str) else model
+        self.encoders = [
+            SentenceEncoder(each, pooling, prompt)
+            if isinstance(each, str)
+            else SentenceEncoder(each.model, pooling, each.prompt)
+            for each in self._models
+        ]
+        self.max_chunks, self.standardise = max_chunks, standardise
+        self.reads_corpus = standardise
+
+    def shortlist(self) -> list[Mapping[str, Any]]:
+        if len(self._models) == 1:
+            return []
+        return [*({"model": (each,)} for each in self._models), {"model": self._models}]
 
     def resources(self) -> dict[str, str]:
-        return {self.encoder.name: self.encoder.version}
+        return {encoder.name: encoder.version for encoder in self.encoders}
 
     def fit(self, corpus: Corpus) -> None:
-        self._width = self.encoder.embed([""], 1, corpus.device).shape[1]
+        texts = [each.text for each in corpus.documents] if self.standardise else [""]
+        views = self._views(texts, corpus.device)
+        self._width = sum(view.shape[1] for view in views)
+        if self.standardise:
+            spreads = [np.sqrt(len(views) * view.var(axis=0).sum()) for view in views]
+            self._centre = np.hstack([view.mean(axis=0) for view in views])
+            self._spread = np.repeat(spreads, [view.shape[1] for view in views]).clip(min=1e-3)
 
     def embed(self, documents: Sequence[Document], device: torch.device) -> Matrix:
-        return self.encoder.embed([each.text for each in documents], self.max_chunks, device)
+        vectors = np.hstack(self._views([each.text for each in documents], device))
+        return (vectors - self._centre) / self._spread if self.standardise else vectors
 
     @property
     def width(self) -> int:
         return self._width
 
     def state(self) -> State:
-        return {"width": np.array([self._width])}
+        state: State = {"width": np.array([self._width])}
+        if self.standardise:
+            state |= {"centre": self._centre, "spread": self._spread}
+        return state
 
     def restore(self, state: Any) -> None:
         self._width = int(state["width"][0])
+        if self.standardise:
+            self._centre, self._spread = state["centre"], state["spread"]
+
+    def _views(self, texts: Sequence[str], device: torch.device) -> list[Matrix]:
+        return [encoder.embed(texts, self.max_chunks, device) for encoder in self.encoders]

@@ -1,33 +1,26 @@
 """What a model keeps of its training, so that it can say how far to trust a prediction."""
 
 import json
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from graphtext.core.errors import GraphtextError
 from graphtext.core.resources.files import digest
+from graphtext.model.folding import Outputs
 from graphtext.model.predictions import Neighbour, Predictions
 from graphtext.model.trust.calibration import Calibration, towards_uniform
 from graphtext.model.trust.familiarity import Familiarity
-from graphtext.model.trust.importance import WeightedEstimate
+from graphtext.model.trust.novelty import Novelty
+from graphtext.model.trust.thresholds import Thresholds
 from graphtext.text import Document
-from graphtext.training import HeldOut, Task
 from graphtext.training.target import Target
 
-MAX_EXEMPLARS, MAX_SAMPLE = 20_000, 4096
 OUT_OF_DISTRIBUTION_SHRINKAGE = 0.8
 """How far an unfamiliar text's probabilities are moved towards uniform."""
-MARGIN = 1.5
-"""Standard errors that a threshold allows, for a calibration that rests on few labels."""
-
-Forward = Callable[[Sequence[Document]], tuple[Tensor, Tensor]]
-"""Gives logits and unit vectors."""
 
 
 @dataclass(frozen=True)
@@ -53,74 +46,46 @@ class Exemplars:
 @dataclass(frozen=True)
 class Evidence:
     calibration: Calibration
+    thresholds: Thresholds
     familiarity: Familiarity
+    novelty: Novelty
     exemplars: Exemplars
     confusion: Tensor
-    """As in `WeightedEstimate`."""
+    """As `soft_confusion` gives it."""
     sample: Tensor
     """Logits of unlabelled texts or, where those are few, of held-out ones too."""
     digests: frozenset[int]
     """Of the labelled texts."""
 
-    @classmethod
-    def gather(
-        cls, held_out: HeldOut, task: Task, forward: Forward, rows: Sequence[int] | None
-    ) -> tuple[Self, float | None]:
-        """Collect the evidence, and the accuracy to expect on the unlabelled texts."""
-        labels, documents, target = task.labels, task.documents, task.target
-        order = np.random.default_rng(task.seed).permutation(len(documents))
-        labelled = torch.tensor(np.sort(order[order < len(labels)][:MAX_EXEMPLARS]))
-        _, vectors = forward([documents[row] for row in labelled.tolist()])
-        numbers = labelled if rows is None else torch.tensor(rows)[labelled]
-        exemplars = Exemplars(
-            vectors.half().float(), labels[labelled], numbers
-        )  # as they are saved
-        distinct = np.array(list({documents[row].text: row for row in order}.values())[:MAX_SAMPLE])
-        logits, vectors = forward([documents[row] for row in distinct])
-        sample = logits[torch.tensor(distinct >= len(labels))]
-        calibration = Calibration.fit(target, held_out)
-        final = held_out.logits if held_out.final is None else held_out.final
-        estimate = WeightedEstimate.of(target, held_out.labels, final, sample, calibration)
-        if len(sample) < 200:
-            sample = torch.cat([sample, final[:: len(final) // MAX_SAMPLE + 1]])
-        familiarity = Familiarity.fit(vectors, documents)
-        digests = frozenset(_digest(each.text) for each in documents[: len(labels)])
-        evidence = cls(calibration, familiarity, exemplars, estimate.confusion, sample, digests)
-        return evidence, estimate.accuracy
+    def familiar(self, outputs: Outputs, documents: Sequence[Document]) -> Tensor:
+        """Tell whether each text is like the corpus's, and on a topic that has a class."""
+        return self.familiarity(outputs.vectors, documents) & ~self.novelty(outputs.features)
 
     def probabilities(self, target: Target, logits: Tensor, familiar: Tensor) -> Tensor:
         """Calibrate logits."""
         shrinkage = torch.where(familiar, 0.0, OUT_OF_DISTRIBUTION_SHRINKAGE)[:, None]
         return towards_uniform(self.calibration(target, logits), shrinkage)
 
-    def threshold(self, target: Target, accuracy: float) -> float:
-        """Find the least confidence to accept, which is at most `accuracy` itself.
-
-        Texts like the training corpus's that reach it have a mean confidence of `accuracy`, plus a
-        margin that shrinks as held-out labels grow in number.
-        """
-        if not 0 < accuracy < 1:
-            raise GraphtextError(f"The accuracy must be a fraction, such as 0.9, not {accuracy}.")
-        self.require_held_out()
-        confidences = target.confidence(self.calibration(target, self.sample))
-        ranked = confidences.double().sort(descending=True).values
-        margin = MARGIN * math.sqrt(accuracy * (1 - accuracy) / self.confusion.sum().item())
-        means = ranked.cumsum(dim=0) / torch.arange(1, len(ranked) + 1)
-        return min([accuracy, *ranked[means >= accuracy + margin][-1:].tolist()])
+    def best_accuracy(self, target: Target) -> tuple[float, float]:
+        """Give the highest accuracy that can be asked for, and the share of rows it accepts."""
+        return self.thresholds.best(target.confidence(self.calibration(target, self.sample)))
 
     def require_held_out(self) -> None:
         if not self.confusion.any():
             raise GraphtextError("This model has kept no held-out predictions. Train it again.")
 
     def was_labelled(self, text: str) -> bool:
-        return _digest(text) in self.digests
+        return text_digest(text) in self.digests
 
     def tensors(self) -> dict[str, Tensor]:
         """Give all that `from_tensors` needs."""
         numbers = vars(self.calibration) | {"least_cosine": self.familiarity.least_cosine}
+        numbers |= {"least_score": self.novelty.least_score, "classless_share": self.novelty.share}
         words = json.dumps(sorted(self.familiarity.words)).encode()
         return {key: torch.tensor([x], dtype=torch.float64) for key, x in numbers.items()} | {
             "words": torch.frombuffer(bytearray(words), dtype=torch.uint8),
+            "thresholds": self.thresholds.confidences,
+            "novelty": self.novelty.weights.contiguous(),
             "landmarks": self.familiarity.landmarks.half(),
             "vectors": self.exemplars.vectors.half(),
             "labels": self.exemplars.labels,
@@ -135,7 +100,9 @@ class Evidence:
         words = frozenset(json.loads(saved["words"].numpy().tobytes()))
         return cls(
             Calibration(saved["inverse_temperature"].item(), saved["uniform_share"].item()),
+            Thresholds(saved["thresholds"]),
             Familiarity(saved["landmarks"].float(), saved["least_cosine"].item(), words),
+            Novelty(saved["novelty"], saved["least_score"].item(), saved["classless_share"].item()),
             Exemplars(saved["vectors"].float(), saved["labels"], saved["rows"]),
             saved["confusion"],
             saved["sample"],
@@ -143,5 +110,5 @@ class Evidence:
         )
 
 
-def _digest(text: str) -> int:
+def text_digest(text: str) -> int:
     return int(digest(text.split())[:15], 16)

@@ -1,7 +1,9 @@
 """What to label next, and which labels to check. It reads the labels given now, not the model's."""
 
+import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,9 @@ from graphtext.data.labels import limit_classes
 from graphtext.data.splits import stable_sample
 from graphtext.data.texts import normalise
 from graphtext.graphs import Batch
+from graphtext.model.predictions import Predictions
 from graphtext.model.predictor import Predictor
+from graphtext.model.trust.audit import Audit
 from graphtext.model.trust.next_labels import most_informative
 from graphtext.text import Document
 from graphtext.training import Inputs
@@ -58,8 +62,11 @@ def review(
     texts = list(map(normalise, texts))
     labelled = [row for row, text in enumerate(texts) if text and labels[row] is not None]
     seen = {"", *(texts[row] for row in labelled)}
-    pool = sorted(row for text, row in _first_rows(texts).items() if text not in seen)
-    pool = [pool[n] for n in stable_sample([texts[row] for row in pool], MAX_CANDIDATES)]
+    unlabelled = {text: row for text, row in _first_rows(texts).items() if text not in seen}
+    drawn = Audit.of(texts, seen).to_draw[: count // 2]
+    others = sorted(unlabelled.keys() - drawn, key=unlabelled.__getitem__)
+    others = [others[n] for n in stable_sample(others, MAX_CANDIDATES)]
+    pool = [unlabelled[text] for text in (*drawn, *others)]
     if not labelled and not pool:
         return Review([], [])
     classes = list(dict.fromkeys(labels[row] for row in labelled))
@@ -72,8 +79,8 @@ def review(
         vectors = _vectors(predictor, documents, given)
         guesses = predictor.read_documents(documents[len(labelled) : len(chosen)])
     x, candidates, named = vectors.split([len(labelled), len(pool), len(names)])
-    doubts = (1 - guesses.confidences).sqrt() * guesses.familiar
-    picks, suggested = most_informative(x, candidates, doubts, count), guesses.labels
+    picks = _picks(x, candidates, guesses, len(drawn), count, predictor.card.classless_share)
+    suggested = guesses.labels
     most = min(max(5, len(labelled) // 10), 50) if suspects is None else suspects
     doubted = _doubted(x, given, named) if len(classes) > 1 else []
     to_check = [Suggestion(labelled[n], classes[other]) for n, other in doubted]
@@ -81,6 +88,24 @@ def review(
         [Suggestion(pool[n], suggested[n]) for n in picks],
         [each for each in to_check if each.row not in confirmed][:most],
     )
+
+
+def _picks(
+    x: Tensor, candidates: Tensor, guesses: Predictions, drawn: int, count: int, classless: float
+) -> list[int]:
+    """Order texts of no class first, and then informative and random ones by turns.
+
+    The first `drawn` candidates are the random ones. Whoever stops early has done some of each.
+    """
+    rest = torch.arange(drawn, len(candidates))
+    strange = rest[~guesses.familiar[rest]]
+    wanted = min(math.ceil(classless * count), count - drawn)
+    first = strange[most_informative(x, candidates[strange], torch.ones(len(strange)), wanted)]
+    rest = rest[~torch.isin(rest, first)]
+    doubts = ((1 - guesses.confidences).sqrt() * guesses.familiar)[rest]
+    informative = rest[most_informative(x, candidates[rest], doubts, count - drawn - len(first))]
+    turns = chain.from_iterable(zip_longest(informative.tolist(), range(drawn)))
+    return [*first.tolist(), *(place for place in turns if place is not None)]
 
 
 def _first_rows(texts: Sequence[str]) -> dict[str, int]:

@@ -27,16 +27,18 @@ class ClassShare:
     label: Any
     counted: float
     """The share of texts that have this label, or are predicted to."""
-    estimate: float
-    low: float
-    high: float
+    estimate: float | None = None
+    """None, like its interval, if the model's labelled texts cannot speak for the rest."""
+    low: float | None = None
+    high: float | None = None
 
 
 class Tally:
     """Sums over the texts so far. Its size does not grow with them."""
 
-    def __init__(self, target: Target, evidence: Evidence) -> None:
+    def __init__(self, target: Target, evidence: Evidence, doubt: str | None = None) -> None:
         evidence.require_held_out()
+        self.doubt = doubt
         self._target, self._classes, self._evidence = target, target.classes, evidence
         self._known, self._predicted = torch.zeros(2, len(self._classes), dtype=torch.float64)
         self._products = self._known.outer(self._known)
@@ -63,7 +65,10 @@ class Tally:
         if not self.texts:
             raise GraphtextError("There is no text to count.")
         counts = self._predicted.expand(4, -1)
-        if texts := self.texts - self.labelled:
+        texts = self.texts - self.labelled
+        if texts and self.doubt:
+            counts = counts[:1]
+        elif texts:
             estimate, margin = self._corrected(texts)
             low, high = (estimate - margin).clamp(min=0), (estimate + margin).clamp(max=1)
             counts = torch.stack([self._predicted, texts * estimate, texts * low, texts * high])

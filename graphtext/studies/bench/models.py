@@ -120,7 +120,7 @@ class _NoTraining(Solver):
 def _untrained(recipe: Recipe, corpus: Sequence[Example], device: str | None) -> Predictor:
     texts = [example.text for example in corpus]
     trainer = Trainer(recipe.in_language(recipe.text.language or detect_language(texts)), device)
-    solver = _NoTraining()
+    trainer, solver = trainer.narrowed_by(corpus[:LABELLED]), _NoTraining()
     solver.max_unlabelled, trainer.solver = trainer.solver.max_unlabelled, solver
     one_of_each = {example.label: example for example in corpus}.values()
     labelled = list(dict.fromkeys([*corpus[:LABELLED], *one_of_each]))

@@ -59,12 +59,14 @@ def of_experiment(variants: Mapping[str, Variant]) -> Iterator[Section]:
 
 
 def of_model(card: Card) -> Iterator[Section]:
-    remark = (
+    learned_from = (
         f"Learned from {sum(card.data.labelled.values()):,} labelled and {card.data.unlabelled:,} "
-        f"unlabelled texts. The scores are for texts like the labelled ones, and are estimated "
-        f"by {card.estimated_by}. {scores.expectation(card)}"
+        "unlabelled texts."
     )
-    yield from _classes(card.estimate, remark)
+    yield Section("accuracy", "Accuracy", f"{scores.expectation(card)} {learned_from}")
+    if card.expected_scores:
+        remark = f"As expected on {scores.expected_texts(card)}."
+        yield from _classes(card.expected_scores, remark, is_measured=False)
     yield from _curves({"model": card.history}, "")
     yield from _learned({"model": card.learned})
 
@@ -96,8 +98,9 @@ def write(title: str, sections: Sequence[Section], folder: Path) -> Path:
     return page
 
 
-def _classes(evaluation: Evaluation, remark: str) -> Iterator[Section]:
-    yield Section("classes", "Scores by class", remark, scores.by_class(evaluation, "In percent"))
+def _classes(evaluation: Evaluation, remark: str, is_measured: bool = True) -> Iterator[Section]:
+    sheet = scores.by_class(evaluation, "In percent", is_measured)
+    yield Section("classes", "Scores by class", remark, sheet)
     meaning = "Colour is the share of the true class. Columns have the classes' numbers."
     matrix, figure = scores.confusion(evaluation), figures.confusion(evaluation)
     yield Section("confusion", "Confusion matrix", meaning, matrix, figure, show_sheet=False)

@@ -13,6 +13,7 @@ from graphtext.studies.results import Variant
 from graphtext.training.metrics import Evaluation, Scores
 
 _MEASURES = "accuracy", "precision", "recall", "F1"
+NOTABLE_NOISE = 0.08
 
 
 def comparison(variants: Mapping[str, Variant], full: Variant | None = None) -> Sheet:
@@ -50,7 +51,8 @@ def learned(values: Mapping[str, Mapping[str, float]]) -> Sheet:
     return Sheet("Learned values", [("variant", ""), ("learned", ""), ("mean", ".3f")], rows)
 
 
-def by_class(evaluation: Evaluation, title: str) -> Sheet:
+def by_class(evaluation: Evaluation, title: str, is_measured: bool = True) -> Sheet:
+    """Expected scores leave the accuracy out, since it is given as a range."""
     columns = [("number", "d"), ("class", ""), ("texts", ","), *((m, ".1f") for m in _MEASURES[1:])]
     rows: list[list[Any]] = [
         [number, each.label, each.texts]
@@ -60,7 +62,7 @@ def by_class(evaluation: Evaluation, title: str) -> Sheet:
     accuracy, *macro = dict(evaluation.scores).values()
     rows.append([None, "mean of classes", sum(row[2] for row in rows), *(100 * x for x in macro)])
     majority = f"Always answering the commonest class: {evaluation.majority_accuracy:.1%}."
-    return Sheet(title, columns, rows, [f"Accuracy: {accuracy:.1%}. {majority}"])
+    return Sheet(title, columns, rows, [f"Accuracy: {accuracy:.1%}. " * is_measured + majority])
 
 
 def confusion(evaluation: Evaluation) -> Sheet:
@@ -96,10 +98,12 @@ def shares(tallies: Mapping[str, Tally], name: str, grouped: bool) -> Sheet:
     rows = [
         [group, tally.texts, str(each.label), each.counted, each.estimate, each.low, each.high]
         for group, tally in tallies.items()
-        for each in sorted(tally.shares(), key=lambda share: -share.estimate)
+        for each in sorted(tally.shares(), key=lambda share: -(share.estimate or share.counted))
     ]
     first = 0 if grouped else 2
     meaning = "The estimate corrects the count for the model's errors. Its interval is at 95%."
+    if doubt := next((each.doubt for each in tallies.values() if each.labelled < each.texts), None):
+        meaning = f"The counts may be far off, and cannot be corrected. {doubt}"
     return Sheet(title, columns[first:], [row[first:] for row in rows], [meaning])
 
 
@@ -110,12 +114,25 @@ def show_evaluation(evaluation: Evaluation, title: str) -> None:
 
 
 def expectation(card: Card) -> str:
-    if card.expected_accuracy is None:
+    """Say in a sentence or two what accuracy a model should have."""
+    if card.doubt:
+        return f"No accuracy can be estimated. {card.doubt}"
+    if card.expected_range is None:
         return ""
-    line = f"On the unlabelled texts, expect an accuracy of about {card.expected_accuracy:.0%}."
-    if card.expected_accuracy > card.estimate.scores.accuracy + 0.03:
-        line += " The labelled ones look harder, so they score lower."
+    low, high = (round(100 * bound) for bound in card.expected_range)
+    line = f"On {expected_texts(card)}, expect an accuracy of {low} to {high}%."
+    if card.audited:
+        line += f" That rests on the {card.audited:,} labelled rows that review drew at random."
+    if card.label_noise and card.label_noise >= NOTABLE_NOISE:
+        line += (
+            f" That allows for roughly {card.label_noise:.0%} of the labels being wrong, "
+            "which `graphtext review` helps to find."
+        )
     return line
+
+
+def expected_texts(card: Card) -> str:
+    return "the unlabelled texts" if card.data.unlabelled else "texts like the labelled ones"
 
 
 def _spreads(variant: Variant) -> list[Spread | None]:

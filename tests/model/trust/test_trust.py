@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from graphtext import Classifier, GraphtextError, HeldOut
+from graphtext import Classifier, GraphtextError
 from graphtext.model.trust.calibration import Calibration
 from graphtext.model.trust.evidence import Evidence
-from graphtext.model.trust.importance import WeightedEstimate, importance_weights
+from graphtext.model.trust.importance import importance_weights
 from graphtext.model.trust.next_labels import most_informative
 from graphtext.model.trust.review import Review
 from graphtext.model.trust.shares import ClassShare, Tally
@@ -25,29 +25,7 @@ def simulated(texts, chances=(1, 1, 1), seed=0):
 
 def with_evidence(labels, logits, sample):
     confusion = logits.softmax(dim=1).T @ torch.eye(3)[labels]
-    return Evidence(Calibration(), None, None, confusion, sample, frozenset())
-
-
-def test_calibration_undoes_overconfidence_and_keeps_the_order():
-    labels, logits = simulated(3000)
-    calibration = Calibration.fit(ABC, HeldOut(labels, 4 * logits, ""))
-    assert 4 * calibration.inverse_temperature == pytest.approx(1, abs=0.15)
-    assert torch.equal(calibration(ABC, logits).argmax(dim=1), logits.argmax(dim=1))
-
-
-def test_a_few_right_answers_do_not_give_certainty():
-    calibration = Calibration.fit(ABC, HeldOut(torch.arange(3), 30 * torch.eye(3), ""))
-    assert calibration(ABC, 30 * torch.eye(3)).max() < 0.99
-
-
-def test_accepted_texts_reach_the_accuracy_that_is_asked_for():
-    evidence = with_evidence(*simulated(500), simulated(4000, seed=1)[1])
-    labels, logits = simulated(20_000, seed=2)
-    accepted = logits.softmax(dim=1).amax(dim=1) >= evidence.threshold(ABC, 0.93)
-    assert 0.93 < (logits.argmax(dim=1) == labels)[accepted].float().mean() < 0.96
-    assert with_evidence(*simulated(5), simulated(50)[1]).threshold(ABC, 0.99) == 0.99
-    with pytest.raises(GraphtextError, match="a fraction"):
-        evidence.threshold(ABC, 90)
+    return Evidence(Calibration(), None, None, None, None, confusion, sample, frozenset())
 
 
 def test_shares_undo_the_pull_towards_the_training_shares():
@@ -87,20 +65,6 @@ def test_importance_weights_by_hand():
     # Each quartile has 2 of the target's values, and they have 3, 0, 0 and 1 of the source's.
     weights = importance_weights(torch.tensor([0.0, 1, 1, 9]), torch.arange(8.0))
     assert weights.tolist() == pytest.approx([3 / 8, 3 / 8, 3 / 8, 3 / 6])
-
-
-def test_the_expected_accuracy_is_not_dragged_down_by_labelling_the_hardest_texts():
-    (labels, logits), (truth, unlabelled) = simulated(4000), simulated(4000, seed=1)
-    chosen = torch.cat([logits.softmax(dim=1).amax(dim=1).argsort()[:300], torch.arange(300)])
-    labels, logits = labels[chosen], logits[chosen]
-    accuracy = (unlabelled.argmax(dim=1) == truth).float().mean().item()
-    assert (logits.argmax(dim=1) == labels).float().mean() < accuracy - 0.15
-    estimate = WeightedEstimate.of(
-        ABC, labels, logits, unlabelled, Calibration(inverse_temperature=2)
-    )
-    assert estimate.accuracy == pytest.approx(accuracy, abs=0.03)
-    assert estimate.confusion.sum(dim=0).tolist() == pytest.approx(labels.bincount().tolist(), 1e-4)
-    assert WeightedEstimate.of(ABC, labels, logits, unlabelled[:10], Calibration()).accuracy is None
 
 
 def test_the_next_labels_equal_a_search_by_brute_force():

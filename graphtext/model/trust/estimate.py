@@ -1,0 +1,120 @@
+"""The scores to expect on unlabelled texts, by prediction-powered inference.
+
+Calibrated probabilities of those very texts give the estimate, so it does not matter whether the
+labelled ones were easier or harder. Held-out labels only calibrate, and an audit sample rectifies.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from graphtext.model.trust.calibration import Calibration
+from graphtext.model.trust.posterior import Posterior
+from graphtext.model.trust.thresholds import Thresholds
+from graphtext.training.label_shift import log_share_ratios
+from graphtext.training.target import Target
+
+Z = 1.96
+MODEL_ERROR = 0.015
+"""The deviation in accuracy that is left however many labels calibrate."""
+SELECTION_ERROR = 0.7
+"""Divided by the labels, a further deviation: a few that choose a model also flatter it."""
+DEFLATION = 0.93
+"""On unlabelled texts' logits. A fit that has seen them, and more labels, is a little too sure."""
+ACCEPTANCE_MARGIN = 0.9
+"""Standard errors by which accepted rows are expected to pass the accuracy asked for."""
+SHIFT_ROUNDS = 10
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """Held-out texts that speak for the unlabelled ones."""
+
+    logits: Tensor
+    labels: Tensor
+    weights: Tensor
+    is_audited: Tensor
+    shift: Tensor | float
+    """As in `HeldOut`."""
+
+    @property
+    def own_logits(self) -> Tensor:
+        """Logits for the shares that each was drawn from: an audited text's are the corpus's."""
+        return self.logits + self.is_audited[:, None] * self.shift
+
+
+@dataclass(frozen=True)
+class Estimate:
+    accuracy: float
+    range: tuple[float, float]
+    confusion: Tensor
+    """Expected shares of the texts, with true classes as rows."""
+    label_noise: float
+    calibration: Calibration
+    thresholds: Thresholds
+
+    @classmethod
+    def of(cls, target: Target, witnesses: Witnesses, logits: Tensor, texts: float) -> Self:
+        """Estimate for `texts` texts, of which the model gave a random sample these `logits`."""
+        posterior = Posterior.of(target, witnesses.own_logits, witnesses.labels, witnesses.weights)
+        decisions = target.indicators(target.decide(logits))
+        confusion, errors = _expected_errors(target, posterior, witnesses, logits, decisions)
+        factor = _rectifier(target, posterior, witnesses, (posterior.weights @ errors).mean())
+        errors = (factor * errors).clamp(max=1)
+        start = posterior.calibrations[0].inverse_temperature
+        calibration = Calibration.matching(target, logits, 1 - posterior.weights @ errors, start)
+        ranked, order = target.confidence(calibration(target, logits)).sort(descending=True)
+        mean, variance = _running_accuracy(1 - errors[:, order], posterior.weights, texts)
+        of_selection = (SELECTION_ERROR / witnesses.weights.sum()).square()
+        deviation = (variance + of_selection + MODEL_ERROR**2).sqrt()
+        thresholds = Thresholds.of(ranked, mean - ACCEPTANCE_MARGIN * deviation)
+        accuracy, margin = mean[-1].item(), Z * deviation[-1].item()
+        bounds = max(0, accuracy - margin), min(1, accuracy + margin)
+        confusion = _with_errors_scaled(confusion, factor)
+        return cls(accuracy, bounds, confusion, posterior.label_noise, calibration, thresholds)
+
+
+def _expected_errors(
+    target: Target, posterior: Posterior, witnesses: Witnesses, logits: Tensor, decisions: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Give the confusion matrix, and each decision's chance of error under each calibration."""
+    unshifted, likeliest = DEFLATION * (logits - witnesses.shift), posterior.calibrations[0]
+    before = witnesses.weights @ likeliest(target, witnesses.logits) / witnesses.weights.sum()
+    log_chances = likeliest(target, unshifted).log()
+    ratios = log_share_ratios(target, before, log_chances, SHIFT_ROUNDS).exp()
+    mean, errors = torch.zeros_like(logits), []
+    for calibration, weight in posterior:
+        chances = functional.normalize(ratios * calibration(target, unshifted), p=1)
+        errors.append(1 - (chances * decisions).sum(dim=1))
+        mean += weight * chances
+    return mean.T @ decisions / len(logits), torch.stack(errors)
+
+
+def _rectifier(target: Target, posterior: Posterior, witnesses: Witnesses, error: Tensor) -> float:
+    """Give the factor on all errors that the audit sample calls for, as far as it is precise."""
+    if not (audited := witnesses.is_audited).any():
+        return 1.0
+    logits, labels = witnesses.own_logits[audited], witnesses.labels[audited]
+    expected = posterior.agreement(target, logits)
+    surplus = (expected - target.is_right(logits, labels).double()).mean()
+    variance = (expected * (1 - expected)).mean() / len(expected)
+    trusted = surplus * MODEL_ERROR**2 / (MODEL_ERROR**2 + variance)
+    return (1 + trusted / error).clamp(min=0.1).item()
+
+
+def _running_accuracy(right: Tensor, weights: Tensor, texts: float) -> tuple[Tensor, Tensor]:
+    """Give the mean and variance of the accuracy of the first text, the first two, and so on."""
+    counts = torch.arange(1, right.shape[1] + 1)
+    accuracies = right.cumsum(dim=1) / counts
+    mean = weights @ accuracies
+    of_calibration = weights @ (accuracies - mean).square()
+    of_chance = mean * (1 - mean) / (counts * texts / right.shape[1])
+    return mean, of_calibration + of_chance
+
+
+def _with_errors_scaled(confusion: Tensor, factor: float) -> Tensor:
+    errors = factor * (confusion - confusion.diag().diag())
+    return errors + (confusion.sum(dim=0) - errors.sum(dim=0)).clamp(min=0).diag()

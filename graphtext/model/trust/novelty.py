@@ -1,0 +1,97 @@
+"""Open-set detection: topics among the unlabelled texts that no class stands for.
+
+Ridge regression without an intercept scores a text low in every class unless it is like some
+class's texts. If no topic is missing, unlabelled texts score as held-out labelled ones do.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graphtext.training.target import Target
+
+PENALTY = 1.0
+LEAST_Z, LEAST_SHARE = 2.6, 0.1
+"""Below either, nothing is reported."""
+FALSE_ALARMS = 0.08
+"""The share of the classes' own texts that may be marked, once a topic is known to be missing."""
+FOUND = 0.8
+"""As many texts may be marked as this much of the missing topics' estimated share."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    weights: Tensor
+    """[width, classes], or empty if no topic is missing."""
+    least_score: float = 0.0
+    share: float = 0.0
+    """Of the unlabelled texts, that belong to no class."""
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(torch.empty(0, 0))
+
+    @classmethod
+    def fit(
+        cls,
+        target: Target,
+        x: Tensor,
+        labels: Tensor,
+        typical: Tensor,
+        unlabelled: Tensor,
+        predicted: Tensor,
+    ) -> Self:
+        """`x` holds no copies. Its `typical` rows are compared with the unlabelled texts.
+
+        `predicted` are the classes that the model gives those.
+        """
+        weights, left_out = _ridge(x.double(), target.indicators(labels))
+        own, scores = left_out[typical].amax(dim=1), (unlabelled @ weights).amax(dim=1)
+
+        def mix(classes: Tensor) -> Tensor:
+            """Weigh the typical texts to these classes' shares, since some classes score higher."""
+            wanted = classes.bincount(minlength=len(target.classes)) + 1
+            weights = (wanted / labels[typical].bincount(minlength=len(wanted)))[labels[typical]]
+            return weights.double() / weights.sum()
+
+        if _mann_whitney_z(own, mix(predicted), scores) < LEAST_Z:
+            return cls.none()
+        quantile = partial(_weighted_quantile, own, mix(predicted[scores > own.quantile(0.2)]))
+        # Above a middling score nearly all texts have a class, so a shortfall there is the share.
+        known = [(scores > quantile(q)).double().mean() / (1 - q) for q in (0.3, 0.4, 0.5, 0.6)]
+        share = 1 - torch.stack(known).mean().item()
+        if share < LEAST_SHARE:
+            return cls.none()
+        least = (quantile(FALSE_ALARMS) + scores.quantile(FOUND * share).item()) / 2
+        return cls(weights, least, share)
+
+    def __call__(self, features: Tensor) -> Tensor:
+        """Tell whether each text seems to belong to no class."""
+        if not self.share:
+            return torch.zeros(len(features), dtype=torch.bool)
+        return (features @ self.weights).amax(dim=1) < self.least_score
+
+
+def _mann_whitney_z(ours: Tensor, weights: Tensor, theirs: Tensor) -> float:
+    """Say by how many standard errors our weighted values outrank theirs."""
+    below = torch.searchsorted(theirs.double().sort().values, ours) / len(theirs)
+    variance = (weights.square().sum() + 1 / len(theirs)) / 12
+    return (weights @ below.double() - 0.5).item() / math.sqrt(variance)
+
+
+def _weighted_quantile(values: Tensor, weights: Tensor, level: float) -> float:
+    ranked, order = values.sort()
+    return float(np.interp(level, weights[order].cumsum(dim=0) - weights[order] / 2, ranked))
+
+
+def _ridge(x: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """Give the weights, and each row's scores when it is left out."""
+    factor = torch.linalg.cholesky(x.T @ x + PENALTY * torch.eye(x.shape[1]))
+    solved = torch.cholesky_solve(x.T, factor)
+    weights, leverages = solved @ targets, (x * solved.T).sum(dim=1, keepdim=True)
+    return weights.float(), targets - (targets - x @ weights) / (1 - leverages)

@@ -1,0 +1,72 @@
+"""Copies and near-copies among texts. One that is held out must take the others with it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse
+import torch
+from scipy.sparse.csgraph import connected_components
+from torch import Tensor
+
+from graphtext.graphs.tfidf import positions, term_counts
+
+OVERLAP = 0.8
+"""The cosine between two texts' sets of words, weighted by IDF, from which they are near-copies."""
+_COMMON_LENGTH = 0.55  # of the part of a unit vector that the search leaves out
+_BLOCK = 512  # texts searched at once
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")  # In Chinese and Japanese, each character is one.
+
+
+def copy_groups(texts: Sequence[str]) -> Tensor:
+    """Number the texts from 0 up, giving one number to those that are joined by near-copying."""
+    keys = [frozenset(_WORD.findall(text.casefold()) or [text]) for text in texts]
+    distinct = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    _, groups = connected_components(_near_pairs(_word_sets(list(distinct))), directed=False)
+    return torch.from_numpy(groups[[distinct[key] for key in keys]]).long()
+
+
+def first_of_each(groups: Tensor) -> Tensor:
+    """Give the row of each group's first text."""
+    return torch.from_numpy(np.unique(groups.numpy(), return_index=True)[1])
+
+
+def copy_weights(groups: Tensor) -> Tensor:
+    """Weigh texts so that each group counts once."""
+    return 1 / groups.bincount()[groups].double()
+
+
+def grouped_folds(labels: Tensor, groups: Tensor, count: int) -> Tensor:
+    """Assign stratified folds, each group to one."""
+    group_labels = labels.new_zeros(int(groups.max()) + 1)
+    group_labels.scatter_reduce_(0, groups, labels, "amax")
+    return (group_labels.argsort(stable=True).argsort() % count)[groups]
+
+
+def _word_sets(texts: Sequence[frozenset[str]]) -> scipy.sparse.csr_array:
+    """Give unit rows, the commonest words first. A form's fixed wording counts for little."""
+    counts = Counter(word for text in texts for word in sorted(text))
+    index = positions([word for word, _ in counts.most_common()])
+    present = scipy.sparse.csr_array(term_counts(list(map(sorted, texts)), index, len(index)))
+    weighted = present * np.sqrt(np.log((len(texts) + 1) / present.sum(axis=0)))
+    lengths = np.sqrt(weighted.power(2).sum(axis=1))
+    return scipy.sparse.csr_array(weighted / lengths[:, None])
+
+
+def _near_pairs(vectors: scipy.sparse.csr_array) -> scipy.sparse.coo_array:
+    """Find the pairs that reach OVERLAP. Prefix filtering spares those with only common words."""
+    vectors.sort_indices()
+    squares = np.square(vectors.data, dtype=np.float64).cumsum()
+    squares -= np.repeat(np.r_[0, squares][vectors.indptr[:-1]], np.diff(vectors.indptr))
+    rare = vectors.copy()
+    rare.data[squares <= _COMMON_LENGTH**2] = 0
+    rare.eliminate_zeros()
+    by_word, pairs = vectors.T.tocsr(), []
+    for first in range(0, vectors.shape[0], _BLOCK):
+        partial = rare[first : first + _BLOCK] @ by_word
+        rows, others = (partial >= OVERLAP - _COMMON_LENGTH).nonzero()
+        cosines = (vectors[first + rows] * vectors[others]).sum(axis=1)
+        pairs.append(np.stack([first + rows, others])[:, cosines >= OVERLAP])
+    ends = np.hstack(pairs)
+    return scipy.sparse.coo_array((np.ones(ends.shape[1]), ends), shape=(vectors.shape[0],) * 2)

@@ -1,0 +1,84 @@
+"""Fit heads on each fold's complement and on all labels at once, and score the held-out texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from graphtext.training.heads import Head, Moments, scores
+from graphtext.training.target import Target
+from graphtext.training.temperature import inverse_temperature, smoothed_losses
+
+
+@dataclass(frozen=True)
+class Fits:
+    """A head fitted without each fold in turn, and last with all labels."""
+
+    weights: Tensor
+    """[folds + 1, width + 1, classes]. They give logits."""
+    losses: Tensor
+    """[folds + 1]: the held-out loss of the labels that each fit has seen."""
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    target: Target
+    x: Tensor
+    labels: Tensor
+    text_weights: Tensor
+    folds: Tensor
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Of the labels that each fit sees."""
+        memberships = self.target.indicators(self.labels) * self.text_weights[:, None]
+        memberships = memberships.to(self.x.dtype)
+        parts = [Moments.of(self.x[rows], memberships[rows]) for rows in self._members]
+        nothing = Moments.of(self.x[:0], memberships[:0])
+        left_out = Moments.stack([*parts, nothing])
+        return Moments.of(self.x, memberships).plus(left_out, -1)
+
+    def fit(self, head: Head, moments: Moments) -> Fits:
+        """Fit a head to `moments`, which may hold more than the labels."""
+        return self._scaled(head.weights(moments), head.log_prior(self.moments.counts[-1]))
+
+    def average_best(self, families: Sequence[Sequence[Fits]], count: int) -> Fits:
+        """Average each family's `count` best. No fit's choice looks at the fold that it scores."""
+        chosen = []
+        for family in families:
+            ranks = torch.stack([fits.losses for fits in family]).argsort(dim=0).argsort(dim=0)
+            for fits, is_best in zip(family, ranks < count, strict=True):
+                chosen.append((fits.weights, is_best[:, None, None]))
+        total = torch.stack([weights * is_best for weights, is_best in chosen]).sum(dim=0)
+        mean = total / sum(is_best for _, is_best in chosen)
+        return self._scaled(mean, torch.zeros(1, len(self.target.classes)))
+
+    def held_out(self, weights: Tensor) -> Tensor:
+        """Score each text by the fit that has not seen it."""
+        result = self.x.new_empty(len(self.x), weights.shape[-1])
+        for rows, own in zip(self._members, weights[:-1], strict=True):
+            result[rows] = scores(self.x[rows], own)
+        return result
+
+    @cached_property
+    def _members(self) -> list[Tensor]:
+        return [(self.folds == fold).nonzero()[:, 0] for fold in range(int(self.folds.max()) + 1)]
+
+    def _scaled(self, weights: Tensor, offsets: Tensor) -> Fits:
+        """Turn weights that give scores into weights that give logits."""
+        weights = weights - weights.mean(dim=-1, keepdim=True)
+        held_out = self.held_out(weights)
+        factor = inverse_temperature(self.target, held_out, self.labels, self.text_weights, offsets)
+        logits = factor * held_out + offsets
+        losses = smoothed_losses(self.target, logits, self.labels, self.text_weights)
+        weights = factor * weights
+        weights[:, -1:] += offsets
+        return Fits(weights, losses_seen(losses, self.folds))
+
+
+def losses_seen(losses: Tensor, folds: Tensor) -> Tensor:
+    """Sum the texts' losses without each fold in turn, and last over all."""
+    by_fold = folds.bincount(losses, minlength=int(folds.max()) + 2)
+    return by_fold.sum() - by_fold
