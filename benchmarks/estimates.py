@@ -21,12 +21,13 @@ from default_recipe import MINILM, STRENGTHS, frozen
 from labellings import LABELLINGS, Sheet
 from record import RESULTS, record
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import GridSearchCV
 
 from graphtext import Classifier
 from graphtext.core import progress
 from graphtext.core.resources import memo
+from graphtext.training.metrics import ClassScores
 
 ASKED, ENOUGH = 0.9, 0.87
 REVIEW_ROUNDS, REVIEW_COUNT = 2, 60
@@ -64,13 +65,13 @@ def measure(case: str, sheet: Sheet) -> Run:
     if not has_class.all():
         run["classless_marked"] = (marks[~has_class] == "unfamiliar").mean()
     if case == "rare":
-        run |= rare_class(model, sheet, texts, truth, predicted)
+        run |= rare_class(sheet, texts, truth, predicted)
+    if scores := model.card_.expected_scores:
+        run |= class_errors([c for c in scores.classes if c.label != "other"], truth, predicted)
     return run
 
 
-def rare_class(
-    model: Classifier, sheet: Sheet, texts: list[str], truth: Any, predicted: Any
-) -> Run:
+def rare_class(sheet: Sheet, texts: list[str], truth: Any, predicted: Any) -> Run:
     """The baseline is logistic regression on MiniLM, with its penalty cross-validated."""
     (label,) = set(sheet.truth) - {"other"}
     known = [(text, given) for text, given in zip(sheet.texts, sheet.labels, strict=True) if given]
@@ -78,14 +79,21 @@ def rare_class(
         LogisticRegression(max_iter=2000), {"C": STRENGTHS}, scoring="neg_log_loss"
     )
     baseline.fit(frozen(MINILM, [text for text, _ in known]), [given for _, given in known])
-    expected = model.card_.expected_scores
-    stated = [each.recall for each in expected.classes if each.label == label] if expected else []
     return {
         "f1": f1_score(truth, predicted, pos_label=label),
         "baseline_f1": f1_score(truth, baseline.predict(frozen(MINILM, texts)), pos_label=label),
-        "recall_error": abs(stated[0] - (predicted[truth == label] == label).mean())
-        if stated
-        else None,
+    }
+
+
+def class_errors(expected: Sequence[ClassScores], truth: Any, predicted: Any) -> Run:
+    """Give the mean absolute errors of some classes' stated precision and recall."""
+    labels = [each.label for each in expected]
+    precision, recall, _, _ = precision_recall_fscore_support(
+        truth, predicted, labels=labels, zero_division=0
+    )
+    return {
+        "precision_error": np.abs(precision - [each.precision for each in expected]).mean(),
+        "recall_error": np.abs(recall - [each.recall for each in expected]).mean(),
     }
 
 
@@ -103,7 +111,14 @@ COLUMNS: dict[str, Callable[[Run], Any]] = {
     "half of hindsight": lambda run: run["accepted"] >= run["accepted_in_hindsight"] / 2,
     **{
         key: partial(lambda key, run: run.get(key), key)
-        for key in ("unfamiliar", "classless_marked", "f1", "baseline_f1", "recall_error")
+        for key in (
+            "unfamiliar",
+            "classless_marked",
+            "f1",
+            "baseline_f1",
+            "precision_error",
+            "recall_error",
+        )
     },
 }
 

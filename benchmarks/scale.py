@@ -1,4 +1,4 @@
-"""`train` and `predict` beside sentence-transformers alone, as whole commands with empty caches.
+"""`train` and `predict` beside sentence-transformers with the same encoders, from empty caches.
 
 python benchmarks/scale.py 10000 100000
 python benchmarks/scale.py 10000 --labelled 10000
@@ -20,13 +20,13 @@ from processes import empty_cache, measure
 from record import record
 
 from graphtext.data.named import TagMyNews
-from graphtext.model.recipe import FULL, Cookbook
 
 EMBED = """
-import sys, pandas, sentence_transformers
-name, commit = sys.argv[1].split("@")
-model = sentence_transformers.SentenceTransformer(name, revision=commit)
-model.encode(list(pandas.read_csv(sys.argv[2]).text))
+import json, sys, pandas, sentence_transformers
+texts = list(pandas.read_csv(sys.argv[1]).text)
+for name, commit in json.load(open(sys.argv[2]))["resources"].items():
+    model = sentence_transformers.SentenceTransformer(name, revision=commit)
+    model.encode(texts, prompt="query: " if "e5" in name else None)
 """
 
 
@@ -50,10 +50,9 @@ def cold(*arguments: object) -> dict[str, float]:
 def against_embedding(table: pd.DataFrame, folder: Path) -> dict[str, Any]:
     file, model = folder / "rows.csv", folder / "model"
     table.to_csv(file, index=False)
-    encoder = Cookbook("default").resolve()[FULL].graphs["sentences"].options["model"]
     figures = {
-        "embed": cold("-c", EMBED, encoder, file),
         "train": cold("-m", "graphtext", "train", file, "--out", model),
+        "embed": cold("-c", EMBED, file, model / "card.json"),
         "predict": cold("-m", "graphtext", "predict", model, file, "--out", folder / "out.csv"),
     }
     for step in ("train", "predict"):

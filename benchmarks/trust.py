@@ -1,4 +1,4 @@
-"""Calibration, review, explanations and class shares of the default recipe, over three seeds.
+"""Confidences, review, explanations and class shares of the default recipe, over three seeds.
 
 python benchmarks/trust.py congress_bills tagmynews snippets
 
@@ -35,14 +35,9 @@ def calibration(model: Classifier, test: Sequence[Example]) -> dict[str, float]:
     chances = model.predict_proba(texts)
     confidence, right = chances.max(axis=1), model.classes_[chances.argmax(axis=1)] == truth
     gaps = np.bincount(np.minimum(confidence * BINS, BINS - 1).astype(int), confidence - right)
-    reasons = np.array(model.needs_review(texts, 0.9), str)
     return {
         "accuracy": right.mean(),
-        "expected_less_true": model.card_.expected_accuracy - right.mean(),
         "calibration_error": np.abs(gaps).sum() / len(test),
-        "accepted_accuracy": right[reasons == "None"].mean(),
-        "accepted_share": (reasons == "None").mean(),
-        "unfamiliar_share": (reasons == "unfamiliar").mean(),
     }
 
 
@@ -71,8 +66,6 @@ def next_labels(
         "random_accuracy": random,
         "chosen_gain": ours - random,
         "fourfold_random_gain": fourfold - random,
-        "chosen_cross_validated_less_true": models[0].card_.estimate.scores.accuracy - ours,
-        "chosen_expected_less_true": models[0].card_.expected_accuracy - ours,
     }
 
 

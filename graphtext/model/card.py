@@ -14,6 +14,9 @@ from graphtext.text.language import ENGLISH
 from graphtext.training import Checkpoint, Fit, Task
 from graphtext.training.metrics import Evaluation
 
+FEWEST_UNLABELLED = 50
+"""Fewer say too little about such texts, so held-out ones stand in for them."""
+
 
 class Data(BaseModel):
     source: str | None = None
@@ -24,7 +27,7 @@ class Data(BaseModel):
 
 
 class Expectation(BaseModel):
-    """For the unlabelled texts of training or, if it had none, for texts like the labelled ones."""
+    """For the unlabelled texts of training or, if it had few, for texts like the labelled ones."""
 
     expected_accuracy: float | None = None
     expected_range: tuple[float, float] | None = None

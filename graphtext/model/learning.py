@@ -84,7 +84,8 @@ class Learner:
         if not validation:
             raise GraphtextError(
                 "This recipe holds some labels out, and each class, such as "
-                f"{examples[0].label!r}, has only one. Label more texts, or use the default recipe."
+                f"{examples[0].label!r}, has only one, copies aside. Label more texts, or use the "
+                "default recipe."
             )
         is_held_out = torch.isin(groups, groups[validation])
         return (~is_held_out).nonzero()[:, 0].tolist(), is_held_out.nonzero()[:, 0].tolist()

@@ -137,11 +137,13 @@ class Predictor:
         if threshold == math.inf and accuracy != self._warned_of_accuracy:
             self._warned_of_accuracy = accuracy
             best, share = self.evidence.best_accuracy(self.target)
-            reachable = (
-                f"{accuracy * 100:g}% is out of this model's reach. It can reach {best:.0%}, on "
-                f"about {share:.0%} of the rows. More labels would raise that."
+            reachable = f"It can reach {best:.0%}, on about {share:.0%} of the rows. "
+            advice = (
+                f"{accuracy * 100:g}% is out of this model's reach. "
+                f"{reachable if best > 1 / len(self.target.classes) else ''}"
+                "More labels would raise that."
             )
-            progress.warn(f"No row is accepted. {self.card.doubt or reachable}")
+            progress.warn(f"No row is accepted. {self.card.doubt or advice}")
         return threshold
 
     def _check_language(self, texts: Sequence[str]) -> None:

@@ -53,6 +53,8 @@ def shortlisted(
         if specs:
             with progress.task(f"Choosing the options of {name}"), progress.muted():
                 graphs[name] = specs[cheapest_good(list(map(losses, specs)))]
+            chosen = graphs[name].build(vectors=featuriser.vectors).resources()
+            progress.note(f"For {name}, the labels chose {' and '.join(chosen) or 'the options'}")
     return replace(recipe, graphs=graphs)
 
 

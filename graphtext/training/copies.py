@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 import scipy.sparse
 import torch
-from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from graphtext.graphs.tfidf import positions, term_counts
@@ -20,10 +19,20 @@ _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")  # In Chinese and Japanese, each c
 
 
 def copy_groups(texts: Sequence[str]) -> Tensor:
-    """Number the texts from 0 up, giving one number to those that are joined by near-copying."""
+    """Number the texts from 0 up. A near-copy takes the number of its group's first text.
+
+    Nearness to any member would not do: texts from one template would chain into a single group.
+    """
+    if not texts:
+        return torch.empty(0, dtype=torch.int64)
     keys = [frozenset(_WORD.findall(text.casefold()) or [text]) for text in texts]
     distinct = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    _, groups = connected_components(_near_pairs(_word_sets(list(distinct))), directed=False)
+    near, leaders = _near_pairs(_word_sets(list(distinct))).tocsr(), np.full(len(distinct), -1)
+    for row in range(len(distinct)):
+        if leaders[row] < 0:
+            members = near.indices[near.indptr[row] : near.indptr[row + 1]]
+            leaders[members[leaders[members] < 0]] = row
+    _, groups = np.unique(leaders, return_inverse=True)
     return torch.from_numpy(groups[[distinct[key] for key in keys]]).long()
 
 
@@ -35,6 +44,11 @@ def first_of_each(groups: Tensor) -> Tensor:
 def copy_weights(groups: Tensor) -> Tensor:
     """Weigh texts so that each group counts once."""
     return 1 / groups.bincount()[groups].double()
+
+
+def effective_size(groups: Tensor) -> float:
+    """Give Kish's effective sample size: the number of independent texts that these are worth."""
+    return len(groups) ** 2 / groups.bincount().square().sum().item()
 
 
 def grouped_folds(labels: Tensor, groups: Tensor, count: int) -> Tensor:

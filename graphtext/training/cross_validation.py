@@ -45,7 +45,7 @@ class CrossValidation:
         return self._scaled(head.weights(moments), head.log_prior(self.moments.counts[-1]))
 
     def average_best(self, families: Sequence[Sequence[Fits]], count: int) -> Fits:
-        """Average each family's `count` best. No fit's choice looks at the fold that it scores."""
+        """Average each family's `count` best. Each fit chooses by the other folds' losses."""
         chosen = []
         for family in families:
             ranks = torch.stack([fits.losses for fits in family]).argsort(dim=0).argsort(dim=0)
@@ -75,10 +75,5 @@ class CrossValidation:
         losses = smoothed_losses(self.target, logits, self.labels, self.text_weights)
         weights = factor * weights
         weights[:, -1:] += offsets
-        return Fits(weights, losses_seen(losses, self.folds))
-
-
-def losses_seen(losses: Tensor, folds: Tensor) -> Tensor:
-    """Sum the texts' losses without each fold in turn, and last over all."""
-    by_fold = folds.bincount(losses, minlength=int(folds.max()) + 2)
-    return by_fold.sum() - by_fold
+        by_fold = self.folds.bincount(losses, minlength=len(weights))
+        return Fits(weights, by_fold.sum() - by_fold)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from graphtext.core.errors import GraphtextError
 from graphtext.core.registry import register
 from graphtext.nn import Branch, Model, Objective
 from graphtext.training.copies import copy_weights, first_of_each, grouped_folds
-from graphtext.training.cross_validation import CrossValidation, Fits, losses_seen
+from graphtext.training.cross_validation import CrossValidation, Fits
 from graphtext.training.heads import DiscriminantHead, Head, Moments, RidgeHead, scores
 from graphtext.training.inputs import Inputs
 from graphtext.training.label_shift import log_share_ratios
@@ -23,6 +24,10 @@ from graphtext.training.ridge import probe_losses
 from graphtext.training.solver import Checkpoint, Fit, HeldOut, Solver, Task
 
 FOLDS = 10
+MANY_LABELS, FEWER_FOLDS = 1000, 4
+"""With so many, a fit loses little by a larger fold."""
+NESTED_LABELS = 300
+"""With more, choosing among a few trees flatters the estimate too little to repeat it by fold."""
 AVERAGED = 3
 """The best heads of each kind."""
 ADAPTED_TEXTS = 4096
@@ -35,6 +40,12 @@ PSEUDO_LABEL_WEIGHT = 0.3
 """The most that one may count for, in labels."""
 SHIFT_ROUNDS, SHIFT_LABELS = 4, 5
 """Rounds of EM, and the labels a class at which half of its correction is trusted."""
+
+
+class _Setting(NamedTuple):
+    head: Head
+    names: float
+    self_training: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -100,12 +111,19 @@ class LinearSolver(Solver):
         self, trees: Sequence[Branch], inputs: Inputs, task: Task, folds: Tensor
     ) -> list[int]:
         """Find the tree that a linear probe prefers without each fold in turn, and with all."""
-        rows = first_of_each(task.copies)
-        losses = torch.zeros(len(trees), len(folds), dtype=torch.float64)
-        for own, tree in zip(losses, trees if trees[1:] else (), strict=False):
-            x = inputs.vectors(tree, rows.numpy()).cpu()
-            own[rows] = probe_losses(task.target, x, task.labels[rows], self.penalties)
-        return torch.stack([losses_seen(own, folds) for own in losses]).argmin(dim=0).tolist()
+        fits, rows = int(folds.max()) + 2, first_of_each(task.copies)
+        if len(trees) == 1:
+            return [0] * fits
+        features = [inputs.vectors(tree, rows.numpy()).cpu() for tree in trees]
+
+        def best(seen: Tensor) -> int:
+            labels = task.labels[rows][seen]
+            losses = [probe_losses(task.target, x[seen], labels, self.penalties) for x in features]
+            return int(torch.stack(losses).sum(dim=1).argmin())
+
+        if not 1 < len(rows) <= NESTED_LABELS:
+            return [best(folds[rows] >= 0)] * fits
+        return [best(folds[rows] != fold) for fold in range(fits)]
 
     def _fit_head(self, tree: Branch, inputs: Inputs, task: Task, folds: Tensor) -> _Result:
         labelled, documents = len(task.labels), len(task.documents)
@@ -118,12 +136,14 @@ class LinearSolver(Solver):
         names = _as_examples(names, x)
         basis = _principal_directions(torch.cat([x, unlabelled, names]), labelled // 2)
         validation = CrossValidation(
-            task.target, x @ basis, task.labels, copy_weights(task.copies), folds
+            task.target, x @ basis, task.labels, _text_weights(task), folds
         )
         fits, settings = self._select(validation, names @ basis, unlabelled @ basis)
         weights = torch.cat([basis @ fits.weights[-1, :-1], fits.weights[-1, -1:]])
         held_out = validation.held_out(fits.weights)
-        shift = self.shift * _shift(validation, held_out, scores(unlabelled, weights))
+        shift = torch.zeros(len(task.target.classes))
+        if self.shift:
+            shift = _shift(validation, held_out, scores(unlabelled, weights))
         return _Result(weights.float(), shift.float(), held_out.float(), settings)
 
     def _select(
@@ -132,35 +152,41 @@ class LinearSolver(Solver):
         """Fit every head on the labels, and again with the best ones' pseudo-labels."""
         kinds: list[Sequence[Head]] = [list(map(RidgeHead, self.penalties))]
         kinds += [list(map(DiscriminantHead, self.shrinkages))] if self.shrinkages else []
-        heads = [head for kind in kinds for head in kind]
         named = Moments.of(names, torch.eye(len(names), dtype=names.dtype))
-        candidates: dict[tuple[Head, float, float], Fits] = {}
+        fits: dict[_Setting, Fits] = {}
 
-        def best() -> tuple[Head, float, float]:
-            return min(candidates, key=lambda key: candidates[key].losses[-1].item())
+        def try_heads(moments: Moments, *weights: float) -> None:
+            for head in chain(*kinds):
+                fits[_Setting(head, *weights)] = validation.fit(head, moments)
 
-        for name_weight in self.names:
-            moments = validation.moments.plus(named, name_weight)
-            candidates |= {(h, name_weight, 0.0): validation.fit(h, moments) for h in heads}
+        def best() -> _Setting:
+            return min(fits, key=lambda setting: fits[setting].losses[-1].item())
+
+        for weight in self.names:
+            try_heads(validation.moments.plus(named, weight), weight)
         if len(unlabelled) and self.self_training:
-            teacher = validation.average_best([list(candidates.values())], AVERAGED)
+            teacher = validation.average_best([list(fits.values())], AVERAGED)
             pseudo_labelled = _pseudo_labelled(validation, teacher, unlabelled)
-            _, name_weight, _ = best()
-            most = PSEUDO_LABEL_WEIGHT * len(unlabelled)
+            weight, most = best().names, PSEUDO_LABEL_WEIGHT * len(unlabelled)
+            labelled = validation.moments.plus(named, weight)
             for total in {min(self.self_training / 4, most), min(self.self_training, most)}:
-                moments = validation.moments.plus(named, name_weight)
-                moments = moments.plus(pseudo_labelled, total / len(unlabelled))
-                candidates |= {(h, name_weight, total): validation.fit(h, moments) for h in heads}
-        families = [[candidates[key] for key in candidates if key[0] in kind] for kind in kinds]
-        head, name_weight, total = best()
-        settings = vars(head) | {"names": name_weight, "self_training": total}
-        return validation.average_best(families, AVERAGED), settings
+                try_heads(labelled.plus(pseudo_labelled, total / len(unlabelled)), weight, total)
+        families = [[fits[setting] for setting in fits if setting.head in kind] for kind in kinds]
+        settings = best()._asdict()
+        return validation.average_best(families, AVERAGED), vars(settings.pop("head")) | settings
+
+
+def _text_weights(task: Task) -> Tensor:
+    """Count a repeated row once. Near-copies count each, as their difference may be the point."""
+    rows = zip((each.text for each in task.documents), task.labels.tolist(), strict=False)
+    numbers: dict[tuple[str, int], int] = {}
+    return copy_weights(torch.tensor([numbers.setdefault(row, len(numbers)) for row in rows]))
 
 
 def _fold_count(task: Task) -> int:
     """Give as many folds as a typical class has texts, so that each holds the classes evenly."""
     sizes = task.labels[first_of_each(task.copies)].bincount()
-    return int(sizes.median().clamp(2, FOLDS))
+    return int(sizes.median().clamp(2, FOLDS if sizes.sum() < MANY_LABELS else FEWER_FOLDS))
 
 
 def _as_examples(names: Tensor, x: Tensor) -> Tensor:

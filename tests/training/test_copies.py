@@ -28,6 +28,11 @@ def test_near_copies_share_a_group_and_a_shared_form_makes_none():
     assert copy_weights(groups).sum().round() == 7
 
 
+def test_texts_that_differ_a_little_at_a_time_do_not_chain_into_one_group():
+    texts = [" ".join(f"w{n}" for n in range(first, first + 20)) for first in range(100)]
+    assert copy_groups(texts).bincount().max() <= 5
+
+
 def test_the_filtered_search_finds_every_pair():
     rng = Random(0)
     words = [rng.choices("abcdefghijkl", range(1, 13), k=rng.randint(1, 9)) for _ in range(150)]

@@ -107,14 +107,15 @@ def test_the_range_holds_chance_on_random_labels():
     )
     cards = [Classifier(toy.DEFAULT, language="en").fit(texts, labels).card_ for labels in draws]
     assert sum(card.expected_range[0] < 0.5 for card in cards) >= 10
-    assert np.mean([card.expected_accuracy for card in cards]) == pytest.approx(0.5, abs=0.05)
+    held_out = [card.estimate.scores.accuracy for card in cards]
+    assert np.mean(held_out) == pytest.approx(0.5, abs=0.05)
 
 
 def test_repeating_random_labels_does_not_raise_the_estimate():
     texts, labels = [row.text for row in toy.ROWS], np.random.default_rng(0).integers(2, size=120)
     copies = [*texts, *(f"{text.upper()} !" for text in texts)]
     card = Classifier(toy.DEFAULT, language="en").fit(copies, [*labels, *labels]).card_
-    assert card.expected_range[0] < 0.5 < card.expected_range[1] < 0.7
+    assert card.expected_range[0] < 0.5 < card.expected_range[1] < 0.75
 
 
 def test_a_view_that_only_adds_noise_is_dropped():

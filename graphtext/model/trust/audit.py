@@ -5,13 +5,13 @@ in it. So the sample is the start of that order, for as far as it is labelled. I
 from the labels alone, however the sheet has been sorted, and whichever columns it has lost.
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphtext.core.resources.files import digest
 
@@ -37,16 +37,19 @@ class Audit:
             for text, count in copies.items()
         }
         order = sorted(ranks, key=ranks.__getitem__)
-        drawn = _drawn([text in labelled for text in order])
+        drawn = _drawn(np.array([text in labelled for text in order]), [copies[t] for t in order])
         to_draw = [text for text in order[drawn:] if text not in labelled]
         return cls(frozenset(order[:drawn]).intersection(labelled), to_draw)
 
 
-def _drawn(is_labelled: Sequence[bool]) -> int:
+def _drawn(is_labelled: NDArray[np.bool_], copies: Sequence[int]) -> int:
     """Find the change point, by maximum likelihood, up to which the texts have been asked for."""
-    share = sum(is_labelled) / max(1, len(is_labelled))
-    if not 0 < share < ANSWERED:
+    if not is_labelled.any():
         return 0
-    if_labelled, if_not = math.log(ANSWERED / share), math.log((1 - ANSWERED) / (1 - share))
-    log_odds = np.where(is_labelled, if_labelled, if_not).cumsum()
+    # Often-repeated texts come early, and are likelier to be labelled with or without an audit.
+    strata = np.log2(copies).astype(int)
+    by_chance = np.bincount(strata, is_labelled)[strata] / np.bincount(strata)[strata]
+    by_chance = by_chance.clip(1e-9, ANSWERED)
+    odds = np.where(is_labelled, ANSWERED / by_chance, (1 - ANSWERED) / (1 - by_chance))
+    log_odds = np.log(odds).cumsum()
     return int(log_odds.argmax()) + 1 if log_odds.max() >= LEAST_LOG_ODDS else 0

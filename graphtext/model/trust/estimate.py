@@ -22,7 +22,7 @@ MODEL_ERROR = 0.015
 """The deviation in accuracy that is left however many labels calibrate."""
 SELECTION_ERROR = 0.7
 """Divided by the labels, a further deviation: a few that choose a model also flatter it."""
-DEFLATION = 0.93
+DEFLATION = 0.95
 """On unlabelled texts' logits. A fit that has seen them, and more labels, is a little too sure."""
 ACCEPTANCE_MARGIN = 0.9
 """Standard errors by which accepted rows are expected to pass the accuracy asked for."""
@@ -30,7 +30,7 @@ SHIFT_ROUNDS = 10
 
 
 @dataclass(frozen=True)
-class Witnesses:
+class CalibrationSet:
     """Held-out texts that speak for the unlabelled ones."""
 
     logits: Tensor
@@ -57,18 +57,18 @@ class Estimate:
     thresholds: Thresholds
 
     @classmethod
-    def of(cls, target: Target, witnesses: Witnesses, logits: Tensor, texts: float) -> Self:
-        """Estimate for `texts` texts, of which the model gave a random sample these `logits`."""
-        posterior = Posterior.of(target, witnesses.own_logits, witnesses.labels, witnesses.weights)
+    def of(cls, target: Target, held_out: CalibrationSet, logits: Tensor, texts: float) -> Self:
+        """Estimate from the model's logits for a sample, whose effective size is `texts`."""
+        posterior = Posterior.of(target, held_out.own_logits, held_out.labels, held_out.weights)
         decisions = target.indicators(target.decide(logits))
-        confusion, errors = _expected_errors(target, posterior, witnesses, logits, decisions)
-        factor = _rectifier(target, posterior, witnesses, (posterior.weights @ errors).mean())
+        confusion, errors = _expected_errors(target, posterior, held_out, logits, decisions)
+        factor = _rectifier(target, posterior, held_out, (posterior.weights @ errors).mean())
         errors = (factor * errors).clamp(max=1)
         start = posterior.calibrations[0].inverse_temperature
         calibration = Calibration.matching(target, logits, 1 - posterior.weights @ errors, start)
         ranked, order = target.confidence(calibration(target, logits)).sort(descending=True)
         mean, variance = _running_accuracy(1 - errors[:, order], posterior.weights, texts)
-        of_selection = (SELECTION_ERROR / witnesses.weights.sum()).square()
+        of_selection = (SELECTION_ERROR / held_out.weights.sum()).square()
         deviation = (variance + of_selection + MODEL_ERROR**2).sqrt()
         thresholds = Thresholds.of(ranked, mean - ACCEPTANCE_MARGIN * deviation)
         accuracy, margin = mean[-1].item(), Z * deviation[-1].item()
@@ -78,11 +78,15 @@ class Estimate:
 
 
 def _expected_errors(
-    target: Target, posterior: Posterior, witnesses: Witnesses, logits: Tensor, decisions: Tensor
+    target: Target,
+    posterior: Posterior,
+    held_out: CalibrationSet,
+    logits: Tensor,
+    decisions: Tensor,
 ) -> tuple[Tensor, Tensor]:
     """Give the confusion matrix, and each decision's chance of error under each calibration."""
-    unshifted, likeliest = DEFLATION * (logits - witnesses.shift), posterior.calibrations[0]
-    before = witnesses.weights @ likeliest(target, witnesses.logits) / witnesses.weights.sum()
+    unshifted, likeliest = DEFLATION * (logits - held_out.shift), posterior.calibrations[0]
+    before = held_out.weights @ likeliest(target, held_out.logits) / held_out.weights.sum()
     log_chances = likeliest(target, unshifted).log()
     ratios = log_share_ratios(target, before, log_chances, SHIFT_ROUNDS).exp()
     mean, errors = torch.zeros_like(logits), []
@@ -93,11 +97,13 @@ def _expected_errors(
     return mean.T @ decisions / len(logits), torch.stack(errors)
 
 
-def _rectifier(target: Target, posterior: Posterior, witnesses: Witnesses, error: Tensor) -> float:
+def _rectifier(
+    target: Target, posterior: Posterior, held_out: CalibrationSet, error: Tensor
+) -> float:
     """Give the factor on all errors that the audit sample calls for, as far as it is precise."""
-    if not (audited := witnesses.is_audited).any():
+    if not (audited := held_out.is_audited).any():
         return 1.0
-    logits, labels = witnesses.own_logits[audited], witnesses.labels[audited]
+    logits, labels = held_out.own_logits[audited], held_out.labels[audited]
     expected = posterior.agreement(target, logits)
     surplus = (expected - target.is_right(logits, labels).double()).mean()
     variance = (expected * (1 - expected)).mean() / len(expected)

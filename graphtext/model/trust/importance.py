@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from graphtext.model.trust.estimate import Estimate, Witnesses
+from graphtext.model.trust.estimate import CalibrationSet, Estimate
 from graphtext.training.target import Target
 
 BANDS = 4
@@ -13,17 +13,17 @@ SMOOTHING = 5
 
 
 def soft_confusion(
-    target: Target, witnesses: Witnesses, unlabelled: Tensor, estimate: Estimate
+    target: Target, held_out: CalibrationSet, unlabelled: Tensor, estimate: Estimate
 ) -> Tensor:
     """Give [classes, classes]: column c is class c's mean probabilities, times its texts.
 
     A label that is probably wrong is shared among the classes that its text may have.
     """
-    logits, noise = witnesses.logits + witnesses.shift, estimate.label_noise
+    logits, noise = held_out.logits + held_out.shift, estimate.label_noise
     chances = estimate.calibration(target, logits)
-    typed = target.indicators(witnesses.labels)
+    typed = target.indicators(held_out.labels)
     likelihoods = (1 - noise) * typed + noise * (1 - typed) / (len(target.classes) - 1)
-    members = witnesses.weights[:, None] * functional.normalize(chances * likelihoods, p=1)
+    members = held_out.weights[:, None] * functional.normalize(chances * likelihoods, p=1)
     wanted = target.confidence(estimate.calibration(target, unlabelled))
     weighted = members * importance_weights(target.confidence(chances), wanted)[:, None]
     weighted *= members.sum(dim=0) / weighted.sum(dim=0).clamp(min=1e-12)

@@ -18,6 +18,8 @@ from graphtext.training.target import Target
 PENALTY = 1.0
 LEAST_Z, LEAST_SHARE = 2.6, 0.1
 """Below either, nothing is reported."""
+LOW, MIDDLING = 0.2, (0.3, 0.4, 0.5, 0.6)
+"""Quantiles of the labelled texts' scores, above which most and nearly all texts have a class."""
 FALSE_ALARMS = 0.08
 """The share of the classes' own texts that may be marked, once a topic is known to be missing."""
 FOUND = 0.8
@@ -56,14 +58,14 @@ class Novelty:
         def mix(classes: Tensor) -> Tensor:
             """Weigh the typical texts to these classes' shares, since some classes score higher."""
             wanted = classes.bincount(minlength=len(target.classes)) + 1
-            weights = (wanted / labels[typical].bincount(minlength=len(wanted)))[labels[typical]]
-            return weights.double() / weights.sum()
+            ratios = (wanted / labels[typical].bincount(minlength=len(wanted)))[labels[typical]]
+            return ratios.double() / ratios.sum()
 
         if _mann_whitney_z(own, mix(predicted), scores) < LEAST_Z:
             return cls.none()
-        quantile = partial(_weighted_quantile, own, mix(predicted[scores > own.quantile(0.2)]))
+        quantile = partial(_weighted_quantile, own, mix(predicted[scores > own.quantile(LOW)]))
         # Above a middling score nearly all texts have a class, so a shortfall there is the share.
-        known = [(scores > quantile(q)).double().mean() / (1 - q) for q in (0.3, 0.4, 0.5, 0.6)]
+        known = [(scores > quantile(q)).double().mean() / (1 - q) for q in MIDDLING]
         share = 1 - torch.stack(known).mean().item()
         if share < LEAST_SHARE:
             return cls.none()

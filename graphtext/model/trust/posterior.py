@@ -28,7 +28,8 @@ NOISES = torch.tensor([0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4], dtype=tor
 NO_NOISE_PRIOR = 0.65
 FAR_MISSES, FAR_MISS_FACTORS = 0.06, (0.6, 1.0, 1.6)
 """The share of a good model's errors whose true class is in its lower half, and its uncertainty."""
-NEGLIGIBLE = 0.002
+NEGLIGIBLE = 0.01
+"""A point of the grid with less than this share of the likeliest one's chance is left out."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Posterior:
         log_joint = torch.stack(likelihoods) + log_prior  # [factors, uniform shares, noises]
         joint = (log_joint - log_joint.flatten().logsumexp(dim=0)).exp()
         chances, places = joint.sum(dim=2).flatten().sort(descending=True)
-        kept = chances >= NEGLIGIBLE
+        kept = chances >= NEGLIGIBLE * chances[0]
         points = torch.cartesian_prod(factors, UNIFORM_SHARES)[places[kept]]
         calibrations = [Calibration(*point) for point in points.tolist()]
         return cls(calibrations, chances[kept] / chances[kept].sum(), (joint @ NOISES).sum().item())
@@ -88,7 +89,11 @@ def _log_prior(spread: Tensor) -> Tensor:
 
 
 def _log_likelihood(confidences: Tensor, ranks: Tensor, weights: Tensor, target: Target) -> Tensor:
-    """Give [uniform shares, noises] for one temperature's confidences."""
+    """Give [uniform shares, noises] for one temperature's confidences.
+
+    An outcome that spans m of C classes, and holds the true class with probability p, holds the
+    typed one with probability (1 - noise) p + noise (m - p) / (C - 1).
+    """
     classes, uniform, noise = len(target.classes), UNIFORM_SHARES[:, None, None], NOISES[:, None]
     last_choices = classes // 2 if classes > 3 else 0
     right = (1 - uniform) * confidences + uniform / classes

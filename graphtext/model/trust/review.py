@@ -98,9 +98,10 @@ def _picks(
     The first `drawn` candidates are the random ones. Whoever stops early has done some of each.
     """
     rest = torch.arange(drawn, len(candidates))
-    strange = rest[~guesses.familiar[rest]]
+    unfamiliar = rest[~guesses.familiar[rest]]
     wanted = min(math.ceil(classless * count), count - drawn)
-    first = strange[most_informative(x, candidates[strange], torch.ones(len(strange)), wanted)]
+    evenly = torch.ones(len(unfamiliar))
+    first = unfamiliar[most_informative(x, candidates[unfamiliar], evenly, wanted)]
     rest = rest[~torch.isin(rest, first)]
     doubts = ((1 - guesses.confidences).sqrt() * guesses.familiar)[rest]
     informative = rest[most_informative(x, candidates[rest], doubts, count - drawn - len(first))]

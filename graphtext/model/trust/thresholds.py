@@ -21,9 +21,9 @@ class Thresholds:
     """The least to accept for each of ACCURACIES, or infinity if that is out of reach."""
 
     @classmethod
-    def of(cls, ranked: Tensor, assured: Tensor) -> Self:
-        """`ranked` are confidences from the highest down, and the rows so far reach `assured`."""
-        best_from_here = assured.flip(0).cummax(dim=0).values
+    def of(cls, ranked: Tensor, lower_bounds: Tensor) -> Self:
+        """`ranked` are falling confidences, each with a bound on the accuracy down to it."""
+        best_from_here = lower_bounds.flip(0).cummax(dim=0).values
         accepted = len(ranked) - torch.searchsorted(best_from_here, ACCURACIES)
         return cls(torch.cat([ranked.new_tensor([math.inf]), ranked])[accepted])
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
-from graphtext.model.card import Card
+from graphtext.model.card import FEWEST_UNLABELLED, Card
 from graphtext.model.recipe import FULL
 from graphtext.model.trust.shares import Tally
 from graphtext.studies.report.sheet import Sheet, Spread
@@ -14,6 +14,10 @@ from graphtext.training.metrics import Evaluation, Scores
 
 _MEASURES = "accuracy", "precision", "recall", "F1"
 NOTABLE_NOISE = 0.08
+ROUGH = (
+    "A class's scores are less sure than the accuracy: with 20 labels a class they are often 10 "
+    "points off, and a rare class's precision 25. For class sizes with intervals, use shares."
+)
 
 
 def comparison(variants: Mapping[str, Variant], full: Variant | None = None) -> Sheet:
@@ -52,8 +56,14 @@ def learned(values: Mapping[str, Mapping[str, float]]) -> Sheet:
 
 
 def by_class(evaluation: Evaluation, title: str, is_measured: bool = True) -> Sheet:
-    """Expected scores leave the accuracy out, since it is given as a range."""
-    columns = [("number", "d"), ("class", ""), ("texts", ","), *((m, ".1f") for m in _MEASURES[1:])]
+    """Expected scores are rounded, and leave out the accuracy, which is given as a range."""
+    digits = ".1f" if is_measured else ".0f"
+    columns = [
+        ("number", "d"),
+        ("class", ""),
+        ("texts", ","),
+        *((m, digits) for m in _MEASURES[1:]),
+    ]
     rows: list[list[Any]] = [
         [number, each.label, each.texts]
         + [100 * x if each.texts else None for x in (each.precision, each.recall, each.f1)]
@@ -62,7 +72,9 @@ def by_class(evaluation: Evaluation, title: str, is_measured: bool = True) -> Sh
     accuracy, *macro = dict(evaluation.scores).values()
     rows.append([None, "mean of classes", sum(row[2] for row in rows), *(100 * x for x in macro)])
     majority = f"Always answering the commonest class: {evaluation.majority_accuracy:.1%}."
-    return Sheet(title, columns, rows, [f"Accuracy: {accuracy:.1%}. " * is_measured + majority])
+    return Sheet(
+        title, columns, rows, [f"Accuracy: {accuracy:.1%}. {majority}" if is_measured else ROUGH]
+    )
 
 
 def confusion(evaluation: Evaluation) -> Sheet:
@@ -132,7 +144,8 @@ def expectation(card: Card) -> str:
 
 
 def expected_texts(card: Card) -> str:
-    return "the unlabelled texts" if card.data.unlabelled else "texts like the labelled ones"
+    are_enough = card.data.unlabelled >= FEWEST_UNLABELLED
+    return "the unlabelled texts" if are_enough else "texts like the labelled ones"
 
 
 def _spreads(variant: Variant) -> list[Spread | None]:

@@ -101,3 +101,14 @@ def test_definitions_give_no_estimate_until_reviews_random_rows_are_labelled():
 def test_one_label_a_class_gives_no_estimate():
     printed, card = train(first(4))
     assert (card["expected_range"], "Label at least three" in printed) == (None, True)
+
+
+def test_repeated_unlabelled_rows_raise_no_doubt():
+    _, card = train(first(60), [(text, "") for text, _ in ROWS[100:105]] * 300)
+    assert card["doubt"] is None
+
+
+def test_one_forgotten_label_changes_little():
+    (_, whole), (printed, card) = train(first(600)), train(first(599))
+    assert printed.startswith("On texts like the labelled ones")
+    assert card["expected_range"] == pytest.approx(whole["expected_range"], abs=0.01)

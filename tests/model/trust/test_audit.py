@@ -20,5 +20,10 @@ def test_drawn_rows_are_found_again_after_sorting_and_with_some_skipped():
     assert not set(drawn) & set(audit.to_draw)
 
 
+def test_labelling_the_most_repeated_texts_is_no_audit():
+    repeats = [text for n, text in enumerate(TEXTS[:45]) for _ in range(2000 // (n + 1))]
+    assert not Audit.of([*TEXTS, *repeats], set(TEXTS[:45])).answered
+
+
 def test_a_text_with_many_copies_is_drawn_sooner():
     assert "common" in Audit.of([*TEXTS, *["common"] * 1000], set()).to_draw[:15]

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from graphtext import GraphtextError
-from graphtext.model.trust.estimate import Estimate, Witnesses
+from graphtext.model.trust.estimate import CalibrationSet, Estimate
 from graphtext.model.trust.thresholds import Thresholds
 from graphtext.training.target import Target
 
@@ -22,8 +22,8 @@ def simulated(texts, chances=(1,) * 8, seed=0):
 
 def estimated(labels, logits, unlabelled, audited=False):
     weights, is_audited = torch.ones(len(labels)).double(), torch.full(labels.shape, audited)
-    witnesses = Witnesses(logits, labels, weights, is_audited, 0.0)
-    return Estimate.of(TARGET, witnesses, unlabelled, len(unlabelled))
+    held_out = CalibrationSet(logits, labels, weights, is_audited, 0.0)
+    return Estimate.of(TARGET, held_out, unlabelled, len(unlabelled))
 
 
 TRUTH, UNLABELLED = simulated(3000, seed=99)

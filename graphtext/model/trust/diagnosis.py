@@ -1,0 +1,83 @@
+"""Which labelled texts can speak for the unlabelled ones, or why none can."""
+
+from collections.abc import Set
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from graphtext.model.trust.estimate import CalibrationSet
+from graphtext.model.trust.novelty import Novelty
+from graphtext.model.trust.sample import Sample
+from graphtext.model.trust.two_sample import are_unlike
+from graphtext.training import HeldOut, Task
+from graphtext.training.copies import copy_weights, first_of_each
+
+FEWEST_AUDITED = 20
+FEWEST_COMPARED = 15
+"""Unlabelled texts, among which missing topics are looked for."""
+PICKED_LABELS = 100
+"""Beside an audit sample, all other labels together count for at most this many."""
+
+TOO_FEW = "Most classes have a single labelled text, copies aside. Label at least three of each."
+UNLIKE = (
+    "The labelled texts are of another kind than the rest, as definitions or made-up examples are. "
+    f"Label the first {3 * FEWEST_AUDITED} rows that `graphtext review` asks for, and train again."
+)
+MISSING = (
+    "Roughly {:.0%} of the unlabelled texts are unlike every class's labelled ones. They may be on "
+    "topics that have no class, or you may have labelled only clear cases. The plainest of them "
+    "are marked unfamiliar, and `graphtext review` asks about them first. Label those, with new "
+    "classes or one called other where needed, and train again."
+)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    calibration_set: CalibrationSet
+    doubt: str | None = None
+    novelty: Novelty = field(default_factory=Novelty.none)
+
+
+def diagnose(
+    task: Task, held_out: HeldOut, sample: Sample, pool: Sample, audited: Set[str]
+) -> Diagnosis:
+    """Compare the sample's labelled texts with `pool`, which is unlabelled and has no copies."""
+    labelled = sample[torch.isin(sample.rows, first_of_each(task.copies))]
+    labels = task.labels[labelled.rows]
+    # A network remembers its training texts, so only those that it has held out are comparable.
+    is_held_out = torch.arange(len(task.labels)) >= len(task.labels) - len(held_out.labels)
+    is_audited = is_held_out & _is_among(audited, task)
+    if is_audited.sum() < FEWEST_AUDITED:
+        is_audited[:] = False
+    is_picked = is_held_out & ~is_audited
+    unlike = are_unlike(labelled[is_picked[labelled.rows]].outputs.vectors, pool.outputs.vectors)
+    calibration_set = weighed(held_out, task.copies[is_held_out], is_audited[is_held_out], unlike)
+    class_sizes = labels.bincount()
+    if (class_sizes < 2).sum() > len(class_sizes) / 2:
+        return Diagnosis(calibration_set, TOO_FEW)
+    if unlike and not is_audited.any():
+        return Diagnosis(calibration_set, UNLIKE)
+    typical = (is_audited if is_audited.any() else is_held_out)[labelled.rows]
+    if len(pool) < FEWEST_COMPARED or not typical.any():
+        return Diagnosis(calibration_set)
+    predicted = task.target.decide(pool.outputs.logits)
+    novelty = Novelty.fit(
+        task.target, labelled.outputs.features, labels, typical, pool.outputs.features, predicted
+    )
+    roughly = round(20 * novelty.share) / 20
+    return Diagnosis(calibration_set, MISSING.format(roughly) if novelty.share else None, novelty)
+
+
+def weighed(held_out: HeldOut, copies: Tensor, is_audited: Tensor, unlike: bool) -> CalibrationSet:
+    """Weigh held-out texts: copies count once, and picked texts give way to audited ones."""
+    weights = copy_weights(copies)
+    if is_audited.any():
+        allowed = 0 if unlike else PICKED_LABELS
+        weights[~is_audited] *= allowed / weights[~is_audited].sum().clamp(min=PICKED_LABELS)
+    logits = held_out.logits.double()
+    return CalibrationSet(logits, held_out.labels, weights, is_audited, held_out.shift)
+
+
+def _is_among(texts: Set[str], task: Task) -> Tensor:
+    return torch.tensor([each.text in texts for each in task.documents[: len(task.labels)]])
