@@ -11,6 +11,7 @@ graphs:
       - sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       - {model: intfloat/e5-small-v2@ffb93f3bd4047442299a41ebb6fa998a38507c52, prompt: "query: "}
     standardise: true
+    precision: auto
   topics: {width: 256, length: 0.5}
 
 model:

@@ -52,7 +52,7 @@ def _to_format_4(saved: Saved) -> Saved:
         _drop_empty_edges,
         _pin_resources,
         _tabulate_thresholds,
-        _keep_without_prompt,
+        _keep_sentence_encoders,
     ):
         saved = step(saved)
     return saved
@@ -80,15 +80,14 @@ def _tabulate_thresholds(saved: Saved) -> Saved:
     return replace(saved, evidence=evidence)
 
 
-def _keep_without_prompt(saved: Saved) -> Saved:
-    """Say that a sentence encoder with a pooling of the user's own was given no prompt."""
-    graphs = {
-        name: graph | {"prompt": ""}
-        if graph["type"] == "sentences" and graph.get("pooling")
-        else graph
-        for name, graph in saved.recipe["graphs"].items()
-    }
-    return replace(saved, recipe=saved.recipe | {"graphs": graphs})
+def _keep_sentence_encoders(saved: Saved) -> Saved:
+    """Record that they ran in float32, and had no prompt under a pooling of the user's own."""
+    graphs, states = dict(saved.recipe["graphs"]), dict(saved.states)
+    for name, graph in graphs.items():
+        if graph["type"] == "sentences":
+            states[name] = states[name] | {"precisions": ["float32"]}
+            graphs[name] = graph | {"prompt": ""} if graph.get("pooling") else graph
+    return replace(saved, recipe=saved.recipe | {"graphs": graphs}, states=states)
 
 
 def _rename_buffers(saved: Saved) -> Saved:

@@ -1,7 +1,6 @@
 """A frozen sentence-transformers model, behind the cache."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
@@ -15,15 +14,16 @@ import torch
 
 from graphtext.core import progress
 from graphtext.core.origins import module_digest
+from graphtext.core.resources.cache import cached
+from graphtext.core.resources.files import digest
 from graphtext.core.resources.hub import HubModel
 from graphtext.core.resources.memo import cached_bytes, cached_json
 from graphtext.ops.dense import use_dense_kernel
-from graphtext.ops.threads import exclusive
+from graphtext.text.runtimes import NotConvertibleError, Precision, Runtime
+from graphtext.text.runtimes.stock import StockRuntime
 from graphtext.text.vectors import Matrix, unit_rows
 
 Pooling = Literal["mean", "cls"]
-
-_PIECES = {"cpu": 1024, "cuda": 32_768}  # in a batch. On the CPU, its vectors stay in the cache.
 
 
 class SentenceEncoder(HubModel):
@@ -36,10 +36,14 @@ class SentenceEncoder(HubModel):
     configurations = "config.json", "modules.json"  # Static embeddings have only the second.
 
     def __init__(
-        self, reference: str, pooling: Pooling | None = None, prompt: str | None = None
+        self,
+        reference: str,
+        pooling: Pooling | None = None,
+        prompt: str | None = None,
+        precision: Precision = "float32",
     ) -> None:
         super().__init__(reference)
-        self.pooling, self.prompt = pooling, prompt
+        self.pooling, self.prompt, self.precision = pooling, prompt, precision
 
     @cached_property
     def repository(self) -> str:
@@ -68,6 +72,16 @@ class SentenceEncoder(HubModel):
         weights = scipy.sparse.csr_array((np.array(sizes, "f4"), np.arange(len(chunks)), bounds))
         return unit_rows(weights @ vectors)
 
+    def quickest_precision(self, device: torch.device) -> Precision:
+        """Give int8 on the CPU, if the model can be converted."""
+        if device.type != "cpu":
+            return "float32"
+        try:
+            _quantised(self._reference, self.pooling, self.prompt)
+        except NotConvertibleError:
+            return "float32"
+        return "int8"
+
     def optional_files(self) -> list[str]:
         files = [*super().optional_files(), "modules.json"]
         if isinstance(modules := self.cached_file("modules.json"), str):
@@ -76,11 +90,11 @@ class SentenceEncoder(HubModel):
                 if not module["type"].endswith("Normalize"):
                     files.append(f"{module['path']}/config.json")
         return files
-        return files
 
     @property
     def _settings(self) -> tuple[object, ...]:
-        return self.name, self.version, self.pooling, self.prompt, module_digest(__name__)
+        options = self.pooling, self.prompt, self.precision
+        return *self._reference, *options, module_digest(__name__)
 
     def _chunks(
         self, texts: Sequence[str], most: int, device: torch.device
@@ -110,47 +124,56 @@ class SentenceEncoder(HubModel):
 
     def _split(self, device: torch.device, texts: list[str]) -> Iterator[list[tuple[int, int]]]:
         """Find the first character, and the word pieces, of each chunk that fills an input."""
-        model = self._model(device)
-        if model.max_seq_length in (None, math.inf):  # Static embeddings read any length.
+        runtime = self._runtime(device)
+        if (room := runtime.room) is None:
             yield from ([(0, len(text.split()))] for text in texts)
             return
-        prompt = self.prompt
-        if prompt is None:
-            prompt = model.prompts.get(model.default_prompt_name) or ""
-        with exclusive():
-            room = max(1, model.max_seq_length - len(model.tokenizer(prompt)["input_ids"]))
         for first in range(0, len(texts), 256):
-            batch = texts[first : first + 256]
-            with exclusive():
-                found = model.tokenizer(
-                    batch, add_special_tokens=False, return_offsets_mapping=True
-                )
-            for spans in found["offset_mapping"]:
+            for spans in runtime.spans(texts[first : first + 256]):
                 firsts = range(0, max(1, len(spans)), room)
                 yield [(spans[n][0] if n else 0, min(room, len(spans) - n)) for n in firsts]
 
     def _encode(
         self, pieces: Mapping[str, int], device: torch.device, texts: list[str]
     ) -> Iterator[bytes]:
-        """Embed texts that come longest first, so that a batch needs next to no padding."""
-        model, first = self._model(device), 0
-        while first < len(texts):
-            size = max(1, _PIECES[device.type] // (pieces[texts[first]] + 2))
-            batch = texts[first : first + size]
-            with exclusive():
-                vectors = model.encode(
-                    batch, prompt=self.prompt, batch_size=size, show_progress_bar=False
-                )
-            first += size
+        for vectors in self._runtime(device).encode(texts, [pieces[text] for text in texts]):
             yield from map(np.ndarray.tobytes, unit_rows(vectors.astype("<f4")))
 
-    def _model(self, device: torch.device) -> Any:
-        return _load(self.name, self.version, self.pooling, str(device))
+    def _runtime(self, device: torch.device) -> Runtime:
+        if self.precision == "int8":
+            return _quantised(self._reference, self.pooling, self.prompt)
+        return StockRuntime(_stock(self._reference, self.pooling, str(device)), self.prompt)
+
+    @property
+    def _reference(self) -> tuple[str, str]:
+        return self.name, self.version
 
 
 @lru_cache(maxsize=4)
-def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
+def _stock(reference: tuple[str, str], pooling: Pooling | None, device: str) -> Any:
     """Load a model once for all the parts that name it."""
+    model = _load(*reference, pooling, device)
+    use_dense_kernel(model)
+    return model
+
+
+@lru_cache(maxsize=4)
+def _quantised(reference: tuple[str, str], pooling: Pooling | None, prompt: str | None) -> Runtime:
+    """Open the model's int8 form, which is made on its first use and kept in the cache."""
+    from graphtext.text.runtimes.quantised import OnnxRuntime
+
+    def convert(folder: Path) -> None:
+        from graphtext.text.runtimes.onnx_export import export
+
+        stock = StockRuntime(_load(*reference, pooling, "cpu"), prompt)
+        with progress.task(f"Converting {reference[0]} to int8, once"):
+            export(stock, folder)
+
+    key = digest(reference, pooling, prompt, module_digest("graphtext.text.runtimes.onnx_export"))
+    return OnnxRuntime(cached(f"encoders/{key[:32]}", convert))
+
+
+def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     source = SentenceEncoder(name if Path(name).is_dir() else f"{name}@{version}")
@@ -161,5 +184,4 @@ def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
         while len(model) > 1:
             del model[-1]
         model.append(modules.Pooling(model.get_embedding_dimension(), pooling))
-    use_dense_kernel(model)
     return model

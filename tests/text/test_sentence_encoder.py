@@ -7,6 +7,8 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 from tokenizers import Tokenizer
 
+from graphtext import GraphtextError
+from graphtext.core.resources import memo
 from graphtext.text.sentence_encoder import SentenceEncoder
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -59,3 +61,18 @@ def test_static_embeddings_read_a_text_of_any_length(stock, tmp_path):
     model = SentenceTransformer(modules=[static], device="cpu")
     model.save(str(tmp_path))
     assert agree(SentenceEncoder(str(tmp_path)), model, [*TEXTS, "long text " * 600 + "end"])
+    assert SentenceEncoder(str(tmp_path)).quickest_precision(CPU) == "float32"
+    with pytest.raises(GraphtextError, match="Set precision to float32"):
+        SentenceEncoder(str(tmp_path), precision="int8").embed(TEXTS, 8, CPU)
+
+
+def test_int8_keeps_prompt_dense_and_chunks_and_ignores_a_texts_neighbours(stock, tmp_path):
+    stock.max_seq_length = 16
+    model = SentenceTransformer(modules=[stock[0], stock[1], modules.Dense(384, 64)], device="cpu")
+    model.save(folder := str(tmp_path / "model"))
+    texts = [*TEXTS, "", " ".join(TEXTS * 3)]
+    exact, quick = (SentenceEncoder(folder, None, "query: ", each) for each in ("float32", "int8"))
+    vectors = quick.embed(texts, 8, CPU)
+    assert (vectors * exact.embed(texts, 8, CPU)).sum(axis=1).min() > 0.98
+    with memo.using(memo.Mode.OFF):
+        assert np.array_equal(vectors[[2]], quick.embed(texts[2:3], 8, CPU))

@@ -22,7 +22,7 @@ from graphtext.core.resources.files import digest, file_digest, visible_files
 
 FROM_TEXTS = "memos", "snapshots", "outputs", "bench"
 """The sections that are derived from users' texts. Together they stay within `size_limit`."""
-RESOURCES = "downloads", "spacy", "repodata", "vectors", "digests", "wordnet-3.0"
+RESOURCES = "downloads", "spacy", "repodata", "vectors", "encoders", "digests", "wordnet-3.0"
 
 _DEFAULT_LIMIT = 2000  # MB
 _UNWRITABLE = errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.EFBIG

@@ -1,7 +1,8 @@
 """Documents as frozen sentence encoders see them."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from graphtext.core.registry import register
 from graphtext.graphs.builder import Corpus, State
 from graphtext.graphs.documents.features import DocumentFeatures
 from graphtext.text import Document
+from graphtext.text.runtimes import Precision
 from graphtext.text.sentence_encoder import Pooling, SentenceEncoder
 from graphtext.text.vectors import Matrix
 
@@ -31,6 +33,7 @@ class Sentences(DocumentFeatures):
 
     Of several models, listed from the cheapest up, the labels choose one or all side by side.
     `standardise` centres each model's vectors on the corpus, and gives them an equal spread.
+    The `precision` auto is int8 on the CPU, where a model allows it, and float32 elsewhere.
     """
 
     reads_corpus = False
@@ -43,6 +46,7 @@ class Sentences(DocumentFeatures):
         pooling: Pooling | None = None,
         prompt: str | None = None,
         standardise: bool = False,
+        precision: Precision | Literal["auto"] = "float32",
     ) -> None:
         self._models = (model,) if isinstance(model, str) else model
         self.encoders = [
@@ -52,7 +56,7 @@ class Sentences(DocumentFeatures):
             for each in self._models
         ]
         self.max_chunks, self.standardise = max_chunks, standardise
-        self.reads_corpus = standardise
+        self.reads_corpus, self.precision = standardise, precision
 
     def shortlist(self) -> list[Mapping[str, Any]]:
         if len(self._models) == 1:
@@ -63,6 +67,12 @@ class Sentences(DocumentFeatures):
         return {encoder.name: encoder.version for encoder in self.encoders}
 
     def fit(self, corpus: Corpus) -> None:
+        for encoder in self.encoders:
+            encoder.precision = (
+                encoder.quickest_precision(corpus.device)
+                if self.precision == "auto"
+                else self.precision
+            )
         texts = [each.text for each in corpus.documents] if self.standardise else [""]
         views = self._views(texts, corpus.device)
         self._width = sum(view.shape[1] for view in views)
@@ -81,14 +91,25 @@ class Sentences(DocumentFeatures):
 
     def state(self) -> State:
         state: State = {"width": np.array([self._width])}
+        state["precisions"] = [encoder.precision for encoder in self.encoders]
         if self.standardise:
             state |= {"centre": self._centre, "spread": self._spread}
         return state
 
     def restore(self, state: Any) -> None:
         self._width = int(state["width"][0])
+        for encoder, precision in zip(self.encoders, state["precisions"], strict=True):
+            encoder.precision = precision
         if self.standardise:
             self._centre, self._spread = state["centre"], state["spread"]
+
+    def at_float32(self) -> Self:
+        """Give a twin that runs on torch, whose counters and hooks see its work."""
+        twin = copy.copy(self)
+        twin.encoders = list(map(copy.copy, self.encoders))
+        for encoder in twin.encoders:
+            encoder.precision = "float32"
+        return twin
 
     def _views(self, texts: Sequence[str], device: torch.device) -> list[Matrix]:
         return [encoder.embed(texts, self.max_chunks, device) for encoder in self.encoders]

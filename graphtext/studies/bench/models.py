@@ -1,8 +1,9 @@
 """What it costs to label texts with a recipe. Weights make no difference, so none are learned."""
 
+import copy
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -16,6 +17,7 @@ from graphtext.core.errors import GraphtextError
 from graphtext.core.resources import memo
 from graphtext.core.workers import Failure, Processes
 from graphtext.data import Example
+from graphtext.graphs.documents.sentences import Sentences
 from graphtext.model.fitting import Trainer
 from graphtext.model.predictor import Predictor
 from graphtext.model.recipe import Recipe
@@ -49,6 +51,8 @@ class Cost:
     trainable: int
     flops: float
     """For a text."""
+    precision: str
+    """Of any sentence encoder. All else runs in float32."""
     model: Speed
     """From annotated texts: graphs, encoders and the head."""
     raw: Speed
@@ -97,17 +101,44 @@ def measure(
             key: Speed(np.median(each), np.percentile(each, 95), sizes[key[0]] / seconds[key])
             for key, each in latencies.items()
         }
-        return {
-            name: Cost(
-                _parameters(predictor.model, batches[name, "model"]),
+        costs = {}
+        for name, predictor in predictors.items():
+            counted = texts[: sizes[name]]
+            call = partial(
+                _on_torch(predictor).read_documents, predictor.featuriser.annotate(counted)
+            )
+            call()  # What is computed once for all texts is not counted.
+            costs[name] = Cost(
+                _parameters(predictor.model, call),
                 sum(each.numel() for each in predictor.model.parameters() if each.requires_grad),
-                count_flops(batches[name, "model"]) / sizes[name],
+                count_flops(call) / len(counted),
+                _precision(predictor),
                 speeds[name, "model"],
                 speeds[name, "raw"],
                 *memories[name],
             )
-            for name, predictor in predictors.items()
-        }
+        return costs
+
+
+def _sentence_builders(predictor: Predictor) -> dict[str, Sentences]:
+    builders = predictor.featuriser.builders.items()
+    return {name: builder for name, builder in builders if isinstance(builder, Sentences)}
+
+
+def _precision(predictor: Predictor) -> str:
+    builders = _sentence_builders(predictor).values()
+    is_int8 = any(each.precision == "int8" for builder in builders for each in builder.encoders)
+    return "int8" if is_int8 else "float32"
+
+
+def _on_torch(predictor: Predictor) -> Predictor:
+    """Give a predictor that does the same work where torch can count it."""
+    if _precision(predictor) == "float32":
+        return predictor
+    featuriser = copy.copy(predictor.featuriser)
+    twins = {name: each.at_float32() for name, each in _sentence_builders(predictor).items()}
+    featuriser.builders = featuriser.builders | twins
+    return replace(predictor, featuriser=featuriser)
 
 
 class _NoTraining(Solver):

@@ -1,0 +1,94 @@
+"""Convert a sentence-transformers model, pooling and all, into what `OnnxRuntime` runs."""
+
+import json
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from graphtext.text.runtimes import NotConvertibleError
+from graphtext.text.runtimes.quantised import GRAPH, INPUT, SETTINGS, TOKENISER, OnnxRuntime
+from graphtext.text.runtimes.stock import StockRuntime
+from graphtext.text.vectors import Matrix, unit_rows
+
+PROBES = (
+    "The committee met on Tuesday, and after a long debate it voted to lower the tax on fuel.",
+    "Rain is expected in the north tomorrow.",
+    "a new vaccine",
+)
+EXPORT_COSINE, QUANTISED_COSINE = 0.9999, 0.97
+"""That the probes' vectors must keep to the model's own, after each step."""
+
+
+class _OneText(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: Tensor) -> Any:
+        features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        return self.model(features)["sentence_embedding"]
+
+
+def export(stock: StockRuntime, folder: Path) -> None:
+    """Write the folder, and check the result against the model."""
+    if stock.room is None:
+        raise NotConvertibleError("Static embeddings have no layers to quantise.")
+    folder.mkdir()
+    tokeniser = Tokenizer.from_str(stock.model.tokenizer.backend_tokenizer.to_str())
+    tokeniser.no_padding()
+    tokeniser.no_truncation()
+    tokeniser.save(str(folder / TOKENISER))
+    settings = {
+        "prompt": stock.prompt,
+        "room": stock.room,
+        "max_length": stock.model.max_seq_length,
+    }
+    (folder / SETTINGS).write_text(json.dumps(settings))
+    wanted = unit_rows(np.vstack(list(stock.encode(PROBES, [1] * len(PROBES)))))
+    _trace(stock.model, torch.tensor([tokeniser.encode(PROBES[1]).ids]), folder / GRAPH)
+    _check(folder, wanted, EXPORT_COSINE)
+    _quantise(folder / GRAPH)
+    _check(folder, wanted, QUANTISED_COSINE)
+
+
+def _trace(model: Any, ids: Tensor, path: Path) -> None:
+    with warnings.catch_warnings(action="ignore"):  # `_check` finds what the tracer fears.
+        try:
+            torch.onnx.export(
+                _OneText(model).eval(),
+                (ids,),
+                path,
+                input_names=[INPUT],
+                dynamic_axes={INPUT: {1: "pieces"}},
+                opset_version=17,
+                dynamo=False,
+            )
+        except OSError:
+            raise
+        except Exception as error:  # A model's own code may raise anything when it is traced.
+            raise NotConvertibleError(f"It cannot be exported to ONNX: {error}") from error
+
+
+def _quantise(path: Path) -> None:
+    # The library warns through the root logger, which would give that one a handler for good.
+    logging.root.addHandler(silent := logging.NullHandler())
+    try:
+        quantize_dynamic(path, path, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
+    finally:
+        logging.root.removeHandler(silent)
+
+
+def _check(folder: Path, wanted: Matrix, least_cosine: float) -> None:
+    try:
+        found = unit_rows(np.vstack(list(OnnxRuntime(folder).encode(PROBES))))
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise NotConvertibleError(f"ONNX Runtime cannot run it: {error}") from error
+    if not (found * wanted).sum(axis=1).min() >= least_cosine:
+        raise NotConvertibleError("Converted, it gives other vectors.")

@@ -1,0 +1,45 @@
+"""A sentence encoder in float32, as sentence-transformers runs it, on any device."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from graphtext.ops.threads import exclusive
+from graphtext.text.runtimes import Spans
+from graphtext.text.vectors import Matrix
+
+_PIECES = {"cpu": 1024, "cuda": 32_768}  # in a batch. On the CPU, its vectors stay in the cache.
+
+
+class StockRuntime:
+    def __init__(self, model: Any, prompt: str | None) -> None:
+        """Without a `prompt`, the model's default one is used."""
+        self.model = model
+        self.prompt = model.prompts.get(model.default_prompt_name, "") if prompt is None else prompt
+
+    @property
+    def room(self) -> int | None:
+        if self.model.max_seq_length in (None, math.inf):  # as for static embeddings
+            return None
+        with exclusive():
+            taken = len(self.model.tokenizer(self.prompt)["input_ids"])
+        return max(1, int(self.model.max_seq_length) - taken)
+
+    def spans(self, texts: Sequence[str]) -> list[Spans]:
+        with exclusive():
+            found = self.model.tokenizer(
+                list(texts), add_special_tokens=False, return_offsets_mapping=True
+            )
+        return list(found["offset_mapping"])
+
+    def encode(self, texts: Sequence[str], pieces: Sequence[int]) -> Iterator[Matrix]:
+        first = 0
+        while first < len(texts):
+            size = max(1, _PIECES[self.model.device.type] // (pieces[first] + 2))
+            batch = list(texts[first : first + size])
+            with exclusive():
+                vectors = self.model.encode(
+                    batch, prompt=self.prompt, batch_size=size, show_progress_bar=False
+                )
+            yield vectors
+            first += size
