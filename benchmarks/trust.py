@@ -2,8 +2,8 @@
 
 python benchmarks/trust.py congress_bills tagmynews snippets
 
-One half of each data set is the test set for every seed. From the other half, each seed draws 20
-labels a class, and the rest is unlabelled.
+Of up to 5,000 rows of a data set, one half is the test set for every seed. From the other half,
+each seed draws 20 labels a class, and the rest is unlabelled.
 """
 
 from collections import Counter
@@ -22,6 +22,7 @@ from graphtext.core.resources import memo
 from graphtext.model.recipe import dataset_named
 from graphtext.model.trust.explanation import locate_words, without
 
+ROWS = 5000
 LABELS, MORE, EXPLAINED, BINS, FILES = 20, 100, 150, 10, 5
 
 
@@ -154,7 +155,8 @@ def one_seed(rows: Sequence[Example], test: Sequence[Example], seed: int) -> dic
 def main(datasets: tuple[str, ...]) -> None:
     for name in datasets:
         examples = dataset_named(name).examples()
-        examples, half = Random(0).sample(examples, len(examples)), len(examples) // 2
+        examples = Random(0).sample(examples, min(ROWS, len(examples)))
+        half = len(examples) // 2
         with progress.no_tasks():
             runs = [one_seed(examples[half:], examples[:half], seed) for seed in range(3)]
         by_seed = {key: [float(run[key]) for run in runs] for key in runs[0]}

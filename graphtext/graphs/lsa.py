@@ -3,8 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from graphtext.text.vectors import Matrix, centre_of, standardise
 
@@ -13,7 +11,9 @@ def weigh(counts: Any, idf: Matrix) -> Any:
     """Sublinear TF-IDF with rows of length 1, from sparse [texts, terms] counts."""
     weights = counts.copy()
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
-    return normalize(weights) if weights.nnz else weights
+    lengths = np.sqrt(weights.power(2).sum(axis=1))
+    weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+    return weights
 
 
 def decompose(weights: Any, width: int, iterations: int) -> tuple[Matrix, Matrix]:
@@ -21,6 +21,8 @@ def decompose(weights: Any, width: int, iterations: int) -> tuple[Matrix, Matrix
 
     A corpus too small to fill the width leaves zeros.
     """
+    from sklearn.utils.extmath import randomized_svd  # It is slow to import, and only fits need it.
+
     strengths, directions = np.zeros(width, "f4"), np.zeros((weights.shape[1], width), "f4")
     if rank := min(width, *weights.shape):
         _, values, vectors = randomized_svd(weights, rank, n_iter=iterations, random_state=0)

@@ -80,12 +80,14 @@ class Learner:
         """Set aside a share of each class of several texts, each with its near-copies."""
         groups, rng = copy_groups([each.text for each in examples]), Random(self._options.seed)
         distinct = sorted(first_of_each(groups).tolist())
+        if len(distinct) <= len({each.label for each in examples}):
+            # Each class is one text and its copies. That can pick an epoch, but gives no estimate.
+            groups, distinct = torch.arange(len(examples)), list(range(len(examples)))
         _, validation = hold_out(examples, distinct, VALIDATION_SHARE, rng, least=1)
         if not validation:
             raise GraphtextError(
                 "This recipe holds some labels out, and each class, such as "
-                f"{examples[0].label!r}, has only one, copies aside. Label more texts, or use the "
-                "default recipe."
+                f"{examples[0].label!r}, has only one. Label more texts, or use the default recipe."
             )
         is_held_out = torch.isin(groups, groups[validation])
         return (~is_held_out).nonzero()[:, 0].tolist(), is_held_out.nonzero()[:, 0].tolist()

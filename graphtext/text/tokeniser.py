@@ -45,7 +45,6 @@ class Tokeniser(Annotator):
 
 @cache
 def _splitter(language: str) -> Callable[[str], Any]:
-    import rjieba
     from spacy.tokens import Doc
     from spacy.util import get_lang_class
     from spacy.vocab import create_vocab
@@ -55,6 +54,8 @@ def _splitter(language: str) -> Callable[[str], Any]:
     rules = get_lang_class(language if known else "xx")
     if language not in ("zh", "ja", "th"):
         return rules().tokenizer
+    import rjieba
+
     cut = rjieba.cut if language == "zh" else _RUNS.findall
     vocab = create_vocab(language, rules.Defaults)
     return lambda text: Doc(vocab, words := cut(text), [False] * len(words))

@@ -38,7 +38,7 @@ NAME_DISTANCE = 0.5
 """Of a class's name from the labelled texts' centre, as a share of a text's distance."""
 PSEUDO_LABEL_WEIGHT = 0.3
 """The most that one may count for, in labels."""
-SHIFT_ROUNDS, SHIFT_LABELS = 4, 5
+SHIFT_ROUNDS, SHIFT_LABELS = 4, 10
 """Rounds of EM, and the labels a class at which half of its correction is trusted."""
 
 

@@ -16,7 +16,7 @@ from torch import Tensor
 from graphtext.training.target import Target
 
 PENALTY = 1.0
-LEAST_Z, LEAST_SHARE = 2.6, 0.1
+LEAST_Z, LEAST_SHARE = 2.7, 0.1
 """Below either, nothing is reported."""
 LOW, MIDDLING = 0.2, (0.3, 0.4, 0.5, 0.6)
 """Quantiles of the labelled texts' scores, above which most and nearly all texts have a class."""
@@ -55,15 +55,14 @@ class Novelty:
         weights, left_out = _ridge(x.double(), target.indicators(labels))
         own, scores = left_out[typical].amax(dim=1), (unlabelled @ weights).amax(dim=1)
 
-        def mix(classes: Tensor) -> Tensor:
-            """Weigh the typical texts to these classes' shares, since some classes score higher."""
-            wanted = classes.bincount(minlength=len(target.classes)) + 1
-            ratios = (wanted / labels[typical].bincount(minlength=len(wanted)))[labels[typical]]
-            return ratios.double() / ratios.sum()
-
-        if _mann_whitney_z(own, mix(predicted), scores) < LEAST_Z:
+        # Some classes score higher, so the typical texts are weighed to the unlabelled ones' mix.
+        # Texts of no class distort the mix of all, and the high scorers favour tight classes.
+        high_scorers = predicted[scores > own.quantile(LOW)]
+        weighed_to = partial(_class_weights, target, labels[typical])
+        mix = (weighed_to(predicted) + weighed_to(high_scorers)) / 2
+        if _rank_z(own, mix, scores) < LEAST_Z:
             return cls.none()
-        quantile = partial(_weighted_quantile, own, mix(predicted[scores > own.quantile(LOW)]))
+        quantile = partial(_weighted_quantile, own, mix)
         # Above a middling score nearly all texts have a class, so a shortfall there is the share.
         known = [(scores > quantile(q)).double().mean() / (1 - q) for q in MIDDLING]
         share = 1 - torch.stack(known).mean().item()
@@ -79,11 +78,22 @@ class Novelty:
         return (features @ self.weights).amax(dim=1) < self.least_score
 
 
-def _mann_whitney_z(ours: Tensor, weights: Tensor, theirs: Tensor) -> float:
-    """Say by how many standard errors our weighted values outrank theirs."""
+def _class_weights(target: Target, labels: Tensor, wanted: Tensor) -> Tensor:
+    """Give labelled texts weights that sum to 1, and to each class's share among `wanted`."""
+    sizes = wanted.bincount(minlength=len(target.classes)) + 1
+    weights = (sizes / labels.bincount(minlength=len(sizes)))[labels].double()
+    return weights / weights.sum()
+
+
+def _rank_z(ours: Tensor, weights: Tensor, theirs: Tensor) -> float:
+    """Say by how many standard errors our weighted values outrank theirs.
+
+    This is Mann and Whitney's test with ranks capped at the median, since a missing topic shows
+    among the low values. A uniform rank, so capped, has a mean of 3/8 and a variance of 5/192.
+    """
     below = torch.searchsorted(theirs.double().sort().values, ours) / len(theirs)
-    variance = (weights.square().sum() + 1 / len(theirs)) / 12
-    return (weights @ below.double() - 0.5).item() / math.sqrt(variance)
+    variance = (weights.square().sum() + 1 / len(theirs)) * 5 / 192
+    return (weights @ below.double().clamp(max=0.5) - 3 / 8).item() / math.sqrt(variance)
 
 
 def _weighted_quantile(values: Tensor, weights: Tensor, level: float) -> float:

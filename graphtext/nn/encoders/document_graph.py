@@ -16,7 +16,7 @@ from graphtext.nn.parts import Encoder
 
 _BLOCK = 1 << 22  # cosines held at once
 _SAME = 0.9999  # A stored text that is this near is the text itself, and no neighbour of it.
-_WHITENING = 0.3  # Strong directions are often boilerplate, so they count less in the search.
+_WHITENING = 0.15  # Strong directions are often boilerplate, so they count less in the search.
 
 _Fraction = Annotated[float, Field(ge=0, le=1)]
 

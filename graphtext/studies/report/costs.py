@@ -23,9 +23,9 @@ def models_sheet(
         model, raw = ([1e3 * s.median, 1e3 * s.p95, s.throughput] for s in (cost.model, cost.raw))
         size = cost.parameters, cost.trainable, cost.flops / 1e6
         peaks = [cost.memory / 1e6, (cost.gpu_memory or 0) / 1e6][: 1 + on_gpu]
-        rows.append([name, "annotated", *size, *model, *[None] * len(peaks)])
-        rows.append([name, "raw text", None, None, None, *raw, *peaks])
-    columns += [("GPU MB", ",.0f")] * on_gpu
+        rows.append([name, "annotated", *size, *model, *[None] * len(peaks), cost.precision])
+        rows.append([name, "raw text", None, None, None, *raw, *peaks, cost.precision])
+    columns += [("GPU MB", ",.0f")] * on_gpu + [("precision", "")]
     return Sheet("The cost of labelling texts", columns, rows, notes, context)
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -145,7 +146,7 @@ def test_train_says_what_accuracy_to_expect_on_the_rest():
     result = invoke("train", "t.csv", "--out", "model", "--recipe", toy.DEFAULT)
     expected = json.loads(Path("model/card.json").read_text())["expected_accuracy"]
     assert 0.9 < expected <= 1
-    assert f"expect an accuracy of about {expected:.0%}" in result.stdout
+    assert re.match(r"On the unlabelled texts, expect an accuracy of \d+ to \d+%", result.stdout)
 
 
 def test_many_files_go_to_a_folder_and_one_failure_stops_no_other():

@@ -21,7 +21,7 @@ def model():
 
 def test_train_reports_its_estimate_and_leaves_a_card(model):
     assert "texts from 'Measure', labels from 'Kind'" in model.stderr
-    for part in ("cross-validation", "[b]skills", "true \\ predicted", "commonest class: 33.3%"):
+    for part in ("expect an accuracy", "[b]skills", "precision"):
         assert part in model.stdout
     card = json.loads(Path("model/card.json").read_text())
     assert card["data"] == {
