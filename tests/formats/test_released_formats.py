@@ -11,7 +11,7 @@ from graphtext.studies.results import Results
 
 import toy
 
-FIRST, SECOND, THIRD = (Path(__file__).with_name(name) for name in "123")
+FIRST, SECOND, THIRD, FOURTH = (Path(__file__).with_name(name) for name in "1234")
 
 
 def assert_predicts_as_it_did(classifier, folder, name):
@@ -20,7 +20,7 @@ def assert_predicts_as_it_did(classifier, folder, name):
     assert probabilities == pytest.approx(np.array(expected[name]), abs=1e-4)
 
 
-@pytest.mark.parametrize("folder", [FIRST, SECOND, THIRD], ids="123")
+@pytest.mark.parametrize("folder", [FIRST, SECOND, THIRD, FOURTH], ids="1234")
 @pytest.mark.parametrize("name", ["default", "misl", "textgsl"])
 def test_a_model_predicts_as_it_did_also_when_saved_again(folder, name):
     classifier = Classifier.load(folder / name)
@@ -57,3 +57,10 @@ def test_a_model_of_format_3_knows_its_labelled_texts_and_what_to_expect():
     texts = toy.TRAIN[0].text, toy.REST[0].text
     assert list(map(predictor.evidence.was_labelled, texts)) == [True, False]
     assert predictor.card.expected_accuracy > 0.9
+    assert predictor.evidence.thresholds(0.9) == pytest.approx(0.9)
+
+
+def test_a_model_of_format_4_keeps_its_range_and_thresholds():
+    classifier, texts = Classifier.load(FOURTH / "default"), ["tax levy for a firm"]
+    assert classifier.card_.expected_range == pytest.approx((0.8936, 1), abs=1e-4)
+    assert [classifier.needs_review(texts, each) for each in (0.8, 0.999)] == [[None], ["unsure"]]
