@@ -56,7 +56,9 @@ def test_the_report_of_many_oddly_named_classes_shows_in_a_browser(page):
     names = [NASTY, "<script>document.title = 1</script>", "税收"]
     names += [f"a long name of a class, number {n}, " * 3 for n in range(49)]
     rows = [
-        (f"w{n} {filler}{n} {filler}", name) for n, name in enumerate(names) for filler in toy.FILLER[3:6]
+        (f"w{n} {filler}{n} {filler}", name)
+        for n, name in enumerate(names)
+        for filler in toy.FILLER[3:6]
     ]
     toy.write("t.csv", [("text", "label"), *rows])
     options = (
