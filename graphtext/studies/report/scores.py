@@ -15,7 +15,7 @@ from graphtext.training.metrics import Evaluation, Scores
 _MEASURES = "accuracy", "precision", "recall", "F1"
 NOTABLE_NOISE = 0.08
 ROUGH = (
-    "A class's scores are less sure than the accuracy: with 20 labels a class they are often 10 "
+    "A class's scores are less sure than the accuracy: with 20 labels a class they are about 7 "
     "points off, and a rare class's precision 25. For class sizes with intervals, use shares."
 )
 
