@@ -14,9 +14,9 @@ from graphtext.core.resources.cache import cache_folder
 
 @contextmanager
 def empty_cache() -> Iterator[Path]:
-    """It holds what has been downloaded before, so that no download is timed."""
+    """It holds what has been downloaded or converted before, so that neither is timed."""
     with tempfile.TemporaryDirectory() as scratch:
-        for name in ("downloads", "spacy"):
+        for name in ("downloads", "spacy", "encoders"):
             (cache_folder() / name).mkdir(exist_ok=True)
             Path(scratch, name).symlink_to(cache_folder() / name)
         yield Path(scratch)

@@ -44,11 +44,11 @@ def test_the_plugin_guide_reaches_a_results_table_in_under_30_lines(monkeypatch)
     )
 
 
-@pytest.mark.usefixtures("english")
 def test_the_walkthrough_improves_the_model(monkeypatch):
     _, (_, _, _, again, _, shares) = follow("docs/walkthrough.md", monkeypatch)
     assert "132 labelled" in again.stderr
-    assert "Embedding" not in again.stderr
+    assert "Annotating" not in again.stderr
+    assert "that review drew at random" in again.stdout
     sheet = pd.read_excel("labelled.xlsx", engine="openpyxl")
     new = sheet[sheet.label.isna()]
     right = new.predicted == new.answer
