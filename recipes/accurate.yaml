@@ -1,5 +1,5 @@
 # graphtext train policies.xlsx --out model --recipe accurate
-# The default recipe with MPNet in MiniLM's place. It takes about three times as long.
+# The default recipe with MPNet in MiniLM's place. It takes several times as long.
 
 extends: default
 

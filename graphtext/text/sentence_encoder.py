@@ -74,13 +74,9 @@ class SentenceEncoder(HubModel):
 
     def quickest_precision(self, device: torch.device) -> Precision:
         """Give int8 on the CPU, if the model can be converted."""
-        if device.type != "cpu":
-            return "float32"
-        try:
-            _quantised(self._reference, self.pooling, self.prompt)
-        except NotConvertibleError:
-            return "float32"
-        return "int8"
+        if device.type == "cpu" and _is_convertible(self._reference, self.pooling, self.prompt):
+            return "int8"
+        return "float32"
 
     def optional_files(self) -> list[str]:
         files = [*super().optional_files(), "modules.json"]
@@ -171,6 +167,18 @@ def _quantised(reference: tuple[str, str], pooling: Pooling | None, prompt: str 
 
     key = digest(reference, pooling, prompt, module_digest("graphtext.text.runtimes.onnx_export"))
     return OnnxRuntime(cached(f"encoders/{key[:32]}", convert))
+
+
+@lru_cache
+def _is_convertible(
+    reference: tuple[str, str], pooling: Pooling | None, prompt: str | None
+) -> bool:
+    """Try once in a process, since a conversion that fails costs as much as one that works."""
+    try:
+        _quantised(reference, pooling, prompt)
+    except NotConvertibleError:
+        return False
+    return True
 
 
 def _load(name: str, version: str, pooling: Pooling | None, device: str) -> Any:
